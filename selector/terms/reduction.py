@@ -1,0 +1,95 @@
+"""One QR of the design. After it, no least-squares question depends on the number of rows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import linalg
+
+EPSILON = float(np.finfo(float).eps)
+BLOCK_CELLS = 100_000
+
+
+@dataclass(frozen=True)
+class Basis:
+    """An orthonormal basis `q` of some columns, with `columns[:, kept] == q @ triangle`."""
+
+    kept: np.ndarray
+    q: np.ndarray
+    triangle: np.ndarray
+
+
+def independent_basis(columns: np.ndarray, noise: np.ndarray) -> Basis:
+    """Take columns from left to right, skipping each that earlier ones explain down to rounding error.
+
+    What is left of column j is x_j − Σ c_i x_i, so its rounding error is noise_j + Σ |c_i| noise_i.
+    """
+    kept, sound = np.arange(columns.shape[1]), 0
+    q, triangle = linalg.qr(columns, mode="economic", check_finite=False)
+    while sound < (rank := min(triangle.shape)):
+        square = triangle[:rank, :rank]
+        faint = np.flatnonzero(np.abs(np.diag(square)) <= noise[kept[:rank]])
+        usable = int(faint[0]) if len(faint) else rank
+        inverse = linalg.lapack.dtrtri(square[:usable, :usable])[0] if usable else np.zeros((0, 0))
+        spoiled = np.flatnonzero(noise[kept[:usable]] @ np.abs(inverse) >= 1)
+        sound = int(spoiled[0]) if len(spoiled) else usable
+        if sound < rank:
+            kept = np.delete(kept, sound)
+            if len(kept):
+                q, triangle = linalg.qr_delete(q, triangle, sound, which="col", check_finite=False)
+    rank = min(sound, len(kept))
+    return Basis(kept[:rank], q[:, :rank], triangle[:rank, :rank])
+
+
+@dataclass(frozen=True)
+class Reduction:
+    """The R factor of the weighted, centred, unit-length columns [X y]; the response is the last column."""
+
+    r: np.ndarray
+    noise: np.ndarray  # The length that rounding alone could give each unit column.
+    means: np.ndarray
+    lengths: np.ndarray  # Of the centred columns before scaling; 0 for a constant.
+
+    @property
+    def response(self) -> np.ndarray:
+        return self.r[:, -1]
+
+    @property
+    def tss(self) -> float:
+        return float(self.lengths[-1] ** 2)
+
+    def basis(self, columns: np.ndarray) -> Basis:
+        """A basis of these design columns; `kept` holds positions within `columns`."""
+        return independent_basis(self.r[:, columns], self.noise[columns])
+
+    def residual(self, basis: Basis) -> np.ndarray:
+        return self.response - basis.q @ (basis.q.T @ self.response)
+
+    def solve(self, columns: np.ndarray) -> tuple[float, int]:
+        """The residual sum of squares and the rank (without the intercept) of one model."""
+        basis = self.basis(columns)
+        return float(np.sum(self.residual(basis) ** 2)) * self.tss, len(basis.kept)
+
+
+def reduce_design(columns: np.ndarray, weights: np.ndarray | None = None) -> Reduction:
+    """Factor [X y] a block of rows at a time, so that memory stays level and each block stays in cache."""
+    n, width = columns.shape
+    total = n if weights is None else weights.sum()
+    means = columns.mean(axis=0) if weights is None else weights @ columns / total
+    # A leading column of ones removes what rounding left of the means.
+    r = np.zeros((0, width + 1))
+    step = max(BLOCK_CELLS // (width + 1), 4 * width)
+    for start in range(0, n, step):
+        rows = columns[start : start + step]
+        stack = np.empty((len(r) + len(rows), width + 1), order="F")
+        stack[: len(r)], block = r, stack[len(r) :]
+        block[:, 0] = 1
+        np.subtract(rows, means, out=block[:, 1:])
+        if weights is not None:
+            block *= np.sqrt(weights[start : start + step, None])
+        r = linalg.qr(stack, mode="raw", overwrite_a=True, check_finite=False)[1]
+    means, r = means + r[0, 1:] / r[0, 0], r[1:, 1:]
+    lengths, offsets = np.linalg.norm(r, axis=0), np.abs(means) * np.sqrt(total)
+    lengths[lengths <= EPSILON * offsets] = 0
+    scales = np.where(lengths > 0, lengths, np.inf)
+    noise = EPSILON * (64 + 8 * np.sqrt(width) + 4 * offsets / scales)
+    return Reduction(np.asfortranarray(r / scales), noise, means, lengths)
