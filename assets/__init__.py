@@ -1,0 +1,1 @@
+"""Files that the browser loads: styles and scripts."""

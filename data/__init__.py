@@ -1,0 +1,1 @@
+"""The bundled example tables; CREDITS.md names their sources."""
