@@ -1,0 +1,103 @@
+"""Every model one term away from a given one, from a single QR."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import linalg, special
+
+from selector.terms.problem import Problem
+from selector.terms.reduction import independent_basis
+
+
+@dataclass(frozen=True)
+class Move:
+    term: str
+    enters: bool
+    rss: float  # After the move.
+    squares: float  # What the term explains.
+    df: int  # The rank that it adds; 0 if the other terms already span it.
+    tolerance: float  # The share of it that the other terms leave unexplained.
+
+
+class Neighbourhood:
+    """A model's fit, and what entering or removing each term would do to it."""
+
+    def __init__(self, problem: Problem, terms: Sequence[str]) -> None:
+        self.problem, self.terms = problem, tuple(terms)
+        self._columns = problem.columns_of(terms)
+        self._basis = problem.reduction.basis(self._columns)
+        self._kept = self._columns[self._basis.kept]
+        self._residual = problem.reduction.residual(self._basis)
+        self.rss = float(self._residual @ self._residual) * problem.tss
+        self.p = len(self._kept) + 1
+        self._inverse = linalg.lapack.dtrtri(self._basis.triangle)[0] if self.p > 1 else np.zeros((0, 0))
+        self._along = self._basis.q.T @ problem.reduction.r
+        noise = problem.reduction.noise
+        self._noise = noise + noise[self._kept] @ np.abs(self._inverse @ self._along)
+
+    def entries(self, terms: Sequence[str]) -> list[Move]:
+        left = self.problem.reduction.r - self._basis.q @ self._along
+        moves = []
+        for term in terms:
+            columns = self.problem.columns_of([term])
+            q, log_volume = _span(left[:, columns], self._noise[columns])
+            gain = q.T @ self._residual
+            rss = float(np.sum((self._residual - q @ gain) ** 2)) * self.problem.tss
+            tolerance = self._tolerance(columns, q.shape[1], log_volume)
+            moves.append(Move(term, True, rss, float(gain @ gain) * self.problem.tss, q.shape[1], tolerance))
+        return moves
+
+    def removals(self, terms: Sequence[str]) -> list[Move]:
+        aliased = np.setdiff1d(self._columns, self._kept)
+        place = {column: position for position, column in enumerate(self._kept.tolist())}
+        moves = []
+        for term in terms:
+            columns = self.problem.columns_of([term])
+            # These rows of the inverse span what the term alone brings to the basis.
+            rows = self._inverse[[place[column] for column in columns.tolist() if column in place]]
+            own, log_volume = _span(rows.T, np.zeros(len(rows)))
+            lost, df = own.T @ self._along[:, -1], own.shape[1]
+            if df and len(stand_ins := aliased[(aliased < columns[0]) | (aliased > columns[-1])]):
+                regained, _ = _span(own.T @ self._along[:, stand_ins], self._noise[stand_ins])
+                lost, df = lost - regained @ (regained.T @ lost), df - regained.shape[1]
+            squares = float(lost @ lost) * self.problem.tss if df else 0.0
+            moves.append(Move(term, False, self.rss + squares, squares, df, self._tolerance(columns, df, -log_volume)))
+        return moves
+
+    def f_tests(self, moves: Sequence[Move]) -> tuple[np.ndarray, np.ndarray]:
+        """Each move's partial F, against the error of the larger model, and the log of its p-value."""
+        squares, df = np.array([move.squares for move in moves]), np.array([move.df for move in moves])
+        rss = np.array([move.rss if move.enters else self.rss for move in moves])
+        error_df = self.problem.n - self.p - np.array([move.df if move.enters else 0 for move in moves])
+        return f_test(squares, df, np.maximum(rss, self.problem.perfect_rss), error_df)
+
+    def _tolerance(self, columns: np.ndarray, df: int, log_volume: float) -> float:
+        """1 − R² of a column on the others; for a factor the geometric mean, which no coding changes."""
+        if len(columns) == 1:
+            return float(np.exp(2 * log_volume)) if df else 0.0
+        alone, log_volume_alone = _span(self.problem.reduction.r[:, columns], self.problem.reduction.noise[columns])
+        return float(np.exp(2 * (log_volume - log_volume_alone) / df)) if df and df == alone.shape[1] else 0.0
+
+
+def f_test(
+    squares: np.ndarray, df: np.ndarray, rss: np.ndarray | float, error_df: np.ndarray | int
+) -> tuple[np.ndarray, np.ndarray]:
+    """F and ln p. Where p underflows, the incomplete beta function's series gives its logarithm."""
+    with np.errstate(all="ignore"):
+        f = np.where((df > 0) & (error_df > 0), (squares / df) / (rss / error_df), np.nan)
+        p = special.fdtrc(df, error_df, f)
+        a, b, x = error_df / 2, df / 2, rss / (rss + squares)
+        tail = a * np.log(x) + b * np.log1p(-x) - np.log(a) - special.betaln(a, b) - np.log1p(-x * (a + b) / (a + 1))
+        return f, np.where(p < 1e-300, tail, np.log(p))
+
+
+def _span(columns: np.ndarray, noise: np.ndarray) -> tuple[np.ndarray, float]:
+    """An orthonormal basis, and the log of the volume that the independent columns enclose."""
+    if columns.shape[1] == 0:
+        return columns, 0.0
+    if columns.shape[1] == 1:
+        length = float(np.linalg.norm(columns))
+        return (columns / length, float(np.log(length))) if length > noise[0] else (columns[:, :0], 0.0)
+    basis = independent_basis(columns, noise)
+    return basis.q, float(np.log(np.abs(np.diag(basis.triangle))).sum())

@@ -1,0 +1,49 @@
+"""The prediction sum of squares, Σ (e_i / (1 − h_i))², for many models of one problem."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import linalg
+
+from selector.errors import InputError
+from selector.terms.problem import Problem
+
+FULL_LEVERAGE = 1 - 1e-9
+MOST_CELLS_READ = 1_000_000_000
+
+
+def spare_leverage(leverage: np.ndarray) -> np.ndarray:
+    """1 − h, or NaN for a row that the model is bound to fit exactly: nothing can predict it from the others."""
+    return np.where(leverage < FULL_LEVERAGE, 1 - leverage, np.nan)
+
+
+def press_from(weighted_residuals: np.ndarray, leverage: np.ndarray) -> float:
+    return float(np.sum((weighted_residuals / spare_leverage(leverage)) ** 2))
+
+
+def press(problem: Problem, models: Sequence[tuple[str, ...]]) -> np.ndarray:
+    reduction, terms = problem.reduction, problem.ordered(term for model in models for term in model)
+    if problem.n * sum(len(problem.columns_of(model)) for model in models) > MOST_CELLS_READ:
+        raise InputError(
+            f"PRESS would read all {problem.n:,} rows for each of {len(models):,} models, which is too slow. "
+            "List fewer models, or use AIC, which nearly equals it with this many rows."
+        )
+    root = np.ones(problem.n) if problem.weights is None else np.sqrt(problem.weights)
+    used = problem.columns_of(terms)
+    x = problem.design(terms)
+    x -= reduction.means[used]
+    x *= root[:, None]
+    y, mean_leverage = (problem.y - reduction.means[-1]) * root, root**2 / (root @ root)
+    position = np.zeros(problem.width, np.intp)
+    position[used] = np.arange(len(used))
+
+    def one(model: tuple[str, ...]) -> float:
+        columns = problem.columns_of(model)
+        basis = reduction.basis(columns)
+        kept = columns[basis.kept]
+        if not len(kept):
+            return press_from(y, mean_leverage)
+        q = linalg.blas.dtrsm(1.0, basis.triangle * reduction.lengths[kept], x[:, position[kept]], side=1)
+        return press_from(y - q @ (y @ q), mean_leverage + np.einsum("ij,ij->i", q, q))
+
+    return np.array([one(model) for model in models])

@@ -1,0 +1,110 @@
+"""A table's columns as the arrays that a model needs: numbers, or the codes of a factor."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from selector.errors import InputError, listing, quoted
+from selector.terms.term import Part
+
+MISSING_LEVEL = "(missing)"
+
+
+@dataclass(frozen=True)
+class Factor:
+    codes: np.ndarray  # Positions in `levels`; −1 is missing.
+    levels: tuple[str, ...]
+
+    def __getitem__(self, rows: np.ndarray | slice) -> "Factor":
+        return Factor(self.codes[rows], self.levels)
+
+    def observed(self, reference: str | None = None) -> "Factor":
+        """Only the levels that occur, with missing as a level of its own and the reference first."""
+        names = [*self.levels, MISSING_LEVEL]
+        codes = np.where(self.codes < 0, len(self.levels), self.codes)
+        order = sorted(np.flatnonzero(np.bincount(codes)).tolist(), key=lambda code: names[code] != reference)
+        positions = np.zeros(len(names), np.int32)
+        positions[order] = np.arange(len(order))
+        return Factor(positions[codes], tuple(names[code] for code in order))
+
+
+Values = np.ndarray | Factor
+
+
+class Columns(dict[str, Values]):
+    """Converts each column the first time that it is asked for."""
+
+    def __init__(self, data: pd.DataFrame) -> None:
+        self.data = data
+
+    def __missing__(self, name: str) -> Values:
+        self[name] = column_values(self.data[name])
+        return self[name]
+
+
+def column_values(column: pd.Series) -> Values:
+    """Numbers stay numbers, dates count days, and everything else is a factor."""
+    if column.dtype == object:
+        column = column.infer_objects()
+    kind = column.dtype.kind
+    if kind in "fiu":
+        return np.asarray(column.array, dtype=float)
+    if kind in "Mm":
+        origin = pd.Timestamp(0, tz=column.dt.tz) if kind == "M" else pd.Timedelta(0)
+        return ((column - origin) / pd.Timedelta(days=1)).to_numpy(dtype=float)
+    return as_factor(column)
+
+
+def as_factor(column: pd.Series) -> Factor:
+    if column.dtype == object:
+        column = column.map(level_name, na_action="ignore")
+    codes, levels = pd.factorize(column, sort=True)
+    return Factor(codes, tuple(level_name(level) for level in levels))
+
+
+def level_name(value: object) -> str:
+    """The same name for 4 and 4.0, since a gap in a column turns its integers into floats."""
+    return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
+
+
+def is_missing(values: Values) -> np.ndarray:
+    return values.codes < 0 if isinstance(values, Factor) else np.isnan(values)
+
+
+def part_values(part: Part, values: np.ndarray, row_names: pd.Index) -> np.ndarray:
+    """Apply a part's function and power, refusing the rows where it has no value."""
+    result = values
+    with np.errstate(all="ignore"):
+        if part.function:
+            result = {"log": np.log, "sqrt": np.sqrt}[part.function](result)
+        if part.power != 1:
+            result = result**part.power
+        # Squares of anything larger overflow.
+        if -1e150 < result.min(initial=0) and result.max(initial=0) < 1e150:
+            return result
+        bad = ~(np.abs(result) < 1e150) & ~np.isnan(values)
+    if not bad.any():
+        return result
+    where = f"{rows_named(row_names[bad])} ({listing(f'{value:g}' for value in np.unique(values[bad])[:3])})"
+    if part.is_plain:
+        raise InputError(f"`{part.column}` is infinite or too large in {where}. Treat that value as missing.")
+    need = "positive values" if part.function == "log" else "values for which it is defined"
+    raise InputError(
+        f"`{part.name}` needs {need}, and `{part.column}` has others in {where}. "
+        "Leave those rows out, or choose another transform."
+    )
+
+
+def rows_named(names: pd.Index) -> str:
+    return f"row{'' if len(names) == 1 else 's'} {listing(names)}"
+
+
+def with_text_names(data: object) -> pd.DataFrame:
+    if not isinstance(data, pd.DataFrame):
+        raise InputError("The data must be a pandas DataFrame. `selector.read_table` reads one from a file.")
+    names = [str(name) for name in data.columns.tolist()]
+    if len(set(names)) < len(names):
+        twice = pd.Index(names)[pd.Index(names).duplicated()].unique()
+        raise InputError(f"More than one column is called {quoted(twice)}. Give each its own name.")
+    return data.copy(deep=False) if data.columns.inferred_type == "string" else data.set_axis(names, axis="columns")

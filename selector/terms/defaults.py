@@ -1,0 +1,131 @@
+"""What to assume when the user has not said: the candidates, the response and the column that names the rows."""
+
+import re
+from collections.abc import Collection
+
+import numpy as np
+import pandas as pd
+
+from selector.errors import counted, quoted
+from selector.tables.cells import stray_text
+from selector.terms.columns import Columns, Factor, is_missing
+
+ROWS_TO_KEEP = 0.9
+MOST_LEVELS = 100
+GLANCE = 64  # Most columns show within this many rows that they are ordinary.
+
+_ID_NAME = re.compile(
+    r"(?i:(^|[^a-z])(p?id|uu?id|key|index|rows?|row.?names?|obs|nr|no|order|case|subject|serial))$|[a-z]I[Dd]$"
+    r"|^(Unnamed|(?i:id)[_. ])"
+)
+_SPLIT_NAME = re.compile(r"(is.?)?(train(ing)?|test|holdout|validation|split|partition|(cv.?)?fold(.?id)?)", re.I)
+_SPLIT_LEVEL = re.compile(r"train(ing)?|test(ing)?|hold.?out|val(id(ate|ation)?)?", re.I)
+_WEIGHT_NAME = re.compile(r"\(weights\)|_weight_|(sampl(e|ing)|case|survey|design).?(weights?|wts?)", re.I)
+_RESPONSE_NAME = re.compile(r"y|response|target|outcome", re.I)
+
+
+def default_candidates(
+    columns: Columns, response: str, decided: Collection[str], missing_as_category: bool
+) -> tuple[list[str], dict[str, str]]:
+    """The usable columns, and the reason for leaving out each other one. Columns in `decided` are passed over."""
+    y = columns[response]
+    assert isinstance(y, np.ndarray)
+    present = ~np.isnan(y)
+    omitted, gaps = {}, {}
+    names = [name for name in columns.data.columns.tolist() if name != response and name not in decided]
+    for name in names:
+        values = columns[name]
+        if reason := unusable_because(columns, name):
+            omitted[name] = reason
+        elif isinstance(values, np.ndarray) and _is_monotone_copy(values, y):
+            omitted[name] = f"a transform of the response, `{response}`"
+        elif (isinstance(values, np.ndarray) or not missing_as_category) and (gap := is_missing(values)).any():
+            gaps[name] = gap[present]
+
+    gaps_per_row = sum(gaps.values(), np.zeros(present.sum(), np.int32))
+    for name in sorted(gaps, key=lambda name: (-gaps[name].sum(), name)):
+        if np.count_nonzero(gaps_per_row == 0) >= ROWS_TO_KEEP * len(gaps_per_row):
+            break
+        gaps_per_row -= gaps[name]
+        omitted[name] = f"missing in {counted(int(gaps[name].sum()), 'row')}"
+    return [name for name in names if name not in omitted], omitted
+
+
+def unusable_because(columns: Columns, name: str) -> str | None:
+    """Why a column is no predictor of anything, if it is not."""
+    values = columns[name]
+    if isinstance(values, Factor):
+        return _unusable_factor(name, values, columns.data[name])
+    if not np.ptp(values[:GLANCE]) > 0:
+        if np.isnan(values).all():
+            return "empty"
+        if np.nanmin(values) == np.nanmax(values):
+            return "constant"
+    if _is_identifier(name, values, first=name == columns.data.columns[0] and columns.data.shape[1] > 2):
+        return "an identifier"
+    if _SPLIT_NAME.fullmatch(name) and _is_split_code(name, values):
+        return "marks a split of the rows"
+    return "looks like weights" if _WEIGHT_NAME.fullmatch(name) else None
+
+
+def guess_response(data: pd.DataFrame) -> str | None:
+    """A column named like a response, or else the last numeric one that is not a mere code."""
+    columns = Columns(data)
+    numeric = [name for name, dtype in data.dtypes.items() if dtype.kind in "fiu"]
+    usable = [name for name in reversed(numeric) if not unusable_because(columns, name)]
+    named = (name for name in usable if _RESPONSE_NAME.fullmatch(name))
+    graded = (name for name in usable if data[name].head(1000).nunique() > min(10, len(data) // 3))
+    return next(named, None) or next(graded, None) or next(iter(usable), None)
+
+
+def guess_label(data: pd.DataFrame) -> str | None:
+    """The first text column that tells the rows apart, or else an identifier."""
+    head = data.head(5000)
+    columns = Columns(head)
+    for name, dtype in head.dtypes.items():
+        if dtype.kind in "OM" and head[name].nunique() >= 0.9 * len(head) and stray_text(head[name]).empty:
+            return str(name)
+    return next((name for name in head.columns if unusable_because(columns, name) == "an identifier"), None)
+
+
+def _unusable_factor(name: str, factor: Factor, column: pd.Series) -> str | None:
+    levels, filled = len(factor.levels), int(np.count_nonzero(factor.codes >= 0))
+    if levels + (filled < len(column)) < 2:
+        return "constant" if levels else "empty"
+    if len(strays := stray_text(column)):
+        return f"numbers mixed with text ({quoted(strays.unique(), 3)})"
+    if levels > 1 and all(_SPLIT_LEVEL.fullmatch(level) for level in factor.levels):
+        return "marks a split of the rows"
+    if levels <= 3 and _SPLIT_NAME.fullmatch(name) and {level.lower() for level in factor.levels} <= {"true", "false"}:
+        return "marks a split of the rows"
+    if levels == filled > 2:
+        return "an identifier"
+    if levels > MOST_LEVELS or levels > max(5, filled / 2):
+        return f"free text, with {levels:,} different values"
+    return None
+
+
+def _is_identifier(name: str, values: np.ndarray, first: bool) -> bool:
+    if first and values[0] in (0, 1) and np.array_equal(values, values[0] + np.arange(len(values))):
+        return True
+    if not _ID_NAME.search(name) or np.any(values % 1 > 0):
+        return False
+    repeated_ids = re.search(r"(?i:(^|[^a-z])id)$|[a-z]I[Dd]$", name)
+    return bool(repeated_ids) or len(pd.unique(values)) == len(values)
+
+
+def _is_split_code(name: str, values: np.ndarray) -> bool:
+    return bool(np.isin(values, np.arange(21 if "fold" in name.lower() else 3)).all())
+
+
+def _is_monotone_copy(x: np.ndarray, y: np.ndarray) -> bool:
+    """Whether x orders the rows just as y does. Rounding may tie some, but a few groups are no copy."""
+    steps = np.diff(x[:GLANCE]) * np.diff(y[:GLANCE])
+    if (steps > 0).any() and (steps < 0).any():
+        return False
+    both = ~(np.isnan(x) | np.isnan(y))
+    x, y = x[both], y[both]
+    fewer, more = sorted([len(np.unique(x)), len(np.unique(y))])
+    if fewer < max(8, more / 2):
+        return fewer > 1 and len(x) >= 8 and abs(np.corrcoef(x, y)[0, 1]) > 1 - 1e-12
+    return any(np.all(np.diff((sign * x)[np.lexsort((sign * x, y))]) >= 0) for sign in (1, -1))

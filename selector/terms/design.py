@@ -1,0 +1,59 @@
+"""Terms → design columns. The same coding serves the fitted rows and any new ones."""
+
+import itertools
+import math
+from collections.abc import Collection, Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from selector.terms.columns import Factor, Values, part_values
+from selector.terms.term import Part, Term
+
+
+class Coding:
+    """How each term becomes columns. A factor loses its reference level only where a lower term makes up for it."""
+
+    def __init__(self, terms: Collection[Term], values: Mapping[str, Values], hierarchy: bool) -> None:
+        self.levels = {name: column.levels for name, column in values.items() if isinstance(column, Factor)}
+        self._margins = {frozenset(), *(term.key for term in terms if hierarchy)}
+
+    def _coded_levels(self, term: Term, part: Part) -> range:
+        count = len(self.levels[part.column])
+        return range(1 if count > 1 and term.key - {part} in self._margins else 0, count)
+
+    def width(self, term: Term) -> int:
+        return math.prod(len(self._coded_levels(term, part)) for part in term.parts if part.column in self.levels)
+
+    def column_names(self, term: Term) -> list[str]:
+        if not any(column in self.levels for column in term.columns):
+            return [term.name]
+        names = [
+            [f"{part.column}[{self.levels[part.column][code]}]" for code in self._coded_levels(term, part)]
+            if part.column in self.levels
+            else [part.name]
+            for part in term.parts
+        ]
+        return [":".join(choice) for choice in itertools.product(*names)]
+
+    def matrix(
+        self, terms: Sequence[Term], values: Mapping[str, Values], row_names: pd.Index, intercept: bool = False
+    ) -> np.ndarray:
+        """The terms' columns side by side, each contiguous in memory."""
+        widths = [self.width(term) for term in terms]
+        matrix = np.empty((len(row_names), intercept + sum(widths)), order="F")
+        matrix[:, :intercept] = 1
+        start = int(intercept)
+        for term, width in zip(terms, widths, strict=True):
+            blocks = [self._block(term, part, values[part.column], row_names) for part in term.parts]
+            for position, (first, *others) in enumerate(itertools.product(*blocks), start):
+                matrix[:, position] = first
+                for other in others:
+                    matrix[:, position] *= other
+            start += width
+        return matrix
+
+    def _block(self, term: Term, part: Part, values: Values, row_names: pd.Index) -> list[np.ndarray]:
+        if isinstance(values, Factor):
+            return [values.codes == code for code in self._coded_levels(term, part)]
+        return [part_values(part, values, row_names)]

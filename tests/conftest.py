@@ -1,0 +1,22 @@
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    """Reference tables that we may not redistribute; tests that need them are skipped without them."""
+    if not SHARED_DATA.is_dir():
+        pytest.skip("the reference tables are not beside this checkout")
+    return SHARED_DATA
+
+
+@pytest.fixture(scope="session")
+def shared_table(shared_data):
+    def read(name):
+        return pd.read_csv(shared_data / name, keep_default_na=False, na_values=[""], float_precision="round_trip")
+
+    return read
