@@ -7,6 +7,7 @@ from typing import Self
 from selector.errors import InputError
 
 MEGABYTE = 1_000_000
+_OTHER_LINES = 100
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,11 @@ class Limits:
     def file_bytes(self) -> int:
         return self.megabytes * MEGABYTE
 
+    @property
+    def cells(self) -> int:
+        """The most cells of a table, empty ones included. In a CSV file a value takes two bytes or more."""
+        return self.file_bytes // 2
+
     def check_size(self, size: int, *, unpacked: bool = False) -> None:
         if size > self.file_bytes:
             subject = "Once unpacked, the file" if unpacked else "The file"
@@ -43,6 +49,19 @@ class Limits:
             raise _refusal(f"The table has more rows than the limit of {self.rows:,}", "rows")
         if columns > self.columns:
             raise _refusal(f"The table has {columns:,} columns, and the limit is {self.columns:,}", "columns")
+
+    def check_cells(self, cells: int) -> None:
+        if cells > self.cells:
+            raise _refusal(f"The table spans {cells:,} cells, more than the limit of {self.cells:,}", "megabytes")
+
+    def check_area(self, lines: int, columns: int) -> None:
+        """For a rectangle that is about to be allocated, and may still hold empty rows."""
+        self.check_shape(columns=columns)
+        self.check_cells(lines * columns)
+
+    def check_lines(self, lines: int) -> None:
+        """For a count of lines, a few of which may be titles and notes."""
+        self.check_shape(rows=lines - _OTHER_LINES)
 
 
 def _variable(limit: str) -> str:

@@ -1,0 +1,52 @@
+"""Cells as they stand in a text file or a sheet, before anything is known about them."""
+
+import unicodedata
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from selector.errors import listing
+
+_INVISIBLE = {"\u00a0": " ", "\u202f": " ", "\u2009": " ", "\u200b": "", "\ufeff": ""}
+
+
+@dataclass
+class Grid:
+    """Columns of trimmed text. A blank cell is "", and a cell past the end of a short line is null."""
+
+    columns: list[pa.Array]
+    lines: np.ndarray  # where each row starts in the file, counted from 1
+    separator: str | None = None
+    stored: list[np.ndarray] | None = None  # for a sheet, the cells that it holds as numbers
+    notes: list[str] = field(default_factory=list)
+
+    def place(self, *rows: int) -> str:
+        """Where rows are, as the user's editor or spreadsheet counts them: "lines 3 and 9"."""
+        noun = "line" if self.stored is None else "row"
+        return f"{noun}{'s' * (len(rows) > 1)} {listing(self.lines[list(rows)].tolist())}"
+
+    def rows(self, positions: np.ndarray) -> list[list[str]]:
+        indices = pa.array(positions, pa.int64())
+        columns = (column.take(indices).to_pylist() for column in self.columns)
+        return [[cell or "" for cell in row] for row in zip(*columns, strict=True)]
+
+
+def filled(column: pa.Array) -> np.ndarray:
+    return pc.binary_length(column).to_numpy(zero_copy_only=False) > 0
+
+
+def tidied(text: str) -> str:
+    """Text without the differences that cannot be seen: kinds of space, and accents stored apart."""
+    if text.isascii():
+        return text
+    for character, plain in _INVISIBLE.items():
+        text = text.replace(character, plain)
+    return unicodedata.normalize("NFC", text)
+
+
+def excerpt(cells: list[str]) -> str:
+    """The start of a row, to quote in a message."""
+    text = " ".join(", ".join(filter(None, cells)).split()).replace("`", "'")
+    return f"`{text[:40].rstrip()}{'…' * (len(text) > 40)}`"

@@ -1,0 +1,58 @@
+"""SPSS, Stata and SAS files, with their variable labels and value labels."""
+
+import io
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from selector.errors import quoted
+from selector.tables.frames import standardized
+from selector.tables.options import Options
+
+_MOST_UNLABELLED_LEVELS = 10
+
+
+def read_labelled(content: bytes, options: Options, kind: str) -> pd.DataFrame:
+    import pyreadstat
+
+    read = getattr(pyreadstat, f"read_{kind}")
+    limits = options.limits
+    settings = {"encoding": options.encoding} if options.encoding and kind != "por" else {}
+    _, about = read(io.BytesIO(content), metadataonly=True, **settings)
+    width = max(about.number_columns, 1)
+    limits.check_shape(about.number_rows or 0, width)
+    limits.check_cells((about.number_rows or 0) * width)
+    # Not every format states its number of rows.
+    most_rows = min(limits.rows, limits.cells // width)
+    data, about = read(io.BytesIO(content), row_limit=0 if about.number_rows else most_rows + 1, **settings)
+    limits.check_cells(data.size)
+    notes: list[str] = []
+    for name, labels in about.variable_value_labels.items():
+        data[name] = with_value_labels(data[name], labels, notes)
+    return standardized(data, about.column_names_to_labels, notes, limits)
+
+
+def with_value_labels(column: pd.Series, labels: Mapping[Any, str], notes: list[str]) -> pd.Series:
+    """The column as categories, in the order of their codes.
+
+    A measurement with a label or two, such as an age with 99 for "refused", is no category and keeps its numbers.
+    """
+    codes = sorted(code for code in column.dropna().unique() if code != "")
+    labelled = [code for code in codes if code in labels]
+    if not labelled:
+        return column
+    if len(codes) - len(labelled) > max(_MOST_UNLABELLED_LEVELS, len(labelled)):
+        meanings = quoted(f"{_plain(code)} = {labels[code]}" for code in labelled)
+        notes.append(f"`{column.name}` keeps its codes, as few have labels: {meanings}. They may stand for missing.")
+        return column
+    texts = [labels.get(code) or _plain(code) for code in codes]
+    # Two codes with one label are still two categories.
+    uses = Counter(texts)
+    levels = [f"{text} ({_plain(code)})" if uses[text] > 1 else text for code, text in zip(codes, texts, strict=True)]
+    return pd.Series(pd.Categorical.from_codes(pd.Index(codes).get_indexer(column), levels), index=column.index)
+
+
+def _plain(code: object) -> str:
+    return str(code).removesuffix(".0")

@@ -1,0 +1,96 @@
+"""Excel and OpenDocument workbooks."""
+
+import io
+import re
+import zipfile
+from datetime import timedelta
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
+
+from selector.errors import InputError
+from selector.tables.columns import table_in
+from selector.tables.grid import Grid, tidied
+from selector.tables.limits import Limits
+from selector.tables.options import NoTable, Options
+
+_CELL_WITH_VALUE = re.compile(rb'<(?:\w+:)?c [^>]*?r="([A-Z]+)(\d+)"[^>]*(?<!/)>\s*<(?!/)')
+
+
+def read_workbook(content: bytes, options: Options) -> pd.DataFrame:
+    _check_extents(content, options.limits)
+    try:
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
+    except PasswordError:
+        raise InputError("The workbook is protected by a password. Save a copy without one.") from None
+    with workbook:
+        sheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+        names = [sheet.name for sheet in sheets]
+        if name := options.chosen_sheet(names):
+            data = table_in(_grid(workbook, name, options.limits), options)
+        else:
+            visible_first = sorted(sheets, key=lambda sheet: sheet.visible != SheetVisibleEnum.Visible)
+            name, data = _first_table(workbook, [sheet.name for sheet in visible_first], options)
+    data.attrs |= {"sheets": names, "sheet": name}
+    return data
+
+
+def _first_table(workbook: CalamineWorkbook, names: list[str], options: Options) -> tuple[str, pd.DataFrame]:
+    """The first sheet with numbers in a table, so as to pass over covers and code books; failing that, the largest."""
+    others = {}
+    for name in names:
+        try:
+            data = table_in(_grid(workbook, name, options.limits), options)
+        except NoTable:
+            if len(names) == 1:
+                raise
+            continue
+        if min(data.shape) > 1 and data.select_dtypes("number").notna().any(axis=None):
+            return name, data
+        others[name] = data
+    if not others:
+        raise NoTable("No sheet of the workbook holds a table. One needs a row of column names and rows of data.")
+    return max(others.items(), key=lambda item: item[1].size)
+
+
+def _check_extents(content: bytes, limits: Limits) -> None:
+    """Calamine allocates a sheet's whole rectangle, so one value in a far corner would take all memory."""
+    if not content.startswith(b"PK"):
+        return
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        for member in archive.namelist():
+            if re.fullmatch(r"xl/worksheets/[^/]+\.xml", member):
+                cells = _CELL_WITH_VALUE.finditer(archive.read(member))
+                letters, last_row = set(), b"0"
+                for cell in cells:
+                    letters.add(cell[1])
+                    last_row = cell[2]
+                limits.check_cells(int(last_row) * max(map(_column_number, letters), default=0))
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("A") + 1) * 26**power for power, letter in enumerate(reversed(letters)))
+
+
+def _grid(workbook: CalamineWorkbook, name: str, limits: Limits) -> Grid:
+    sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
+    limits.check_area(sheet.height, sheet.width)
+    columns, stored = [], []
+    for cells in zip(*sheet.to_python(), strict=True):
+        columns.append(pa.array(map(_as_text, cells), pa.string()))
+        stored.append(np.array([not isinstance(cell, str) for cell in cells]))
+    first_row = sheet.start[0] + 1 if sheet.start else 1
+    return Grid(columns, np.arange(sheet.height) + first_row, stored=stored)
+
+
+def _as_text(cell: object) -> str:
+    """A float's text gives the same float back, so sheets can share every rule with text files."""
+    if isinstance(cell, float):
+        return repr(cell).removesuffix(".0")
+    if isinstance(cell, str):
+        return tidied(cell).strip()
+    if isinstance(cell, timedelta):
+        return _as_text(cell.total_seconds())
+    return str(cell)
