@@ -1,0 +1,138 @@
+"""Lower bounds on what dropping d columns adds to the RSS, for every d at once.
+
+Dropping a set D costs max_u 2u'b − u'Cu over u supported on D. With z_i = b_i / C_ii, cost_i = z_i b_i and
+T_i = Σ_j max(0, z_i C_ij z_j), the choice u_i = z_i cost_i / T_i shows that it costs at least Σ_D cost_i² / T_i.
+The same holds for whole terms, with z a block's solution and the sums taken block by block.
+"""
+
+from selector.search.kernel.arrays import BOUND_VECTORS, GROUPED, LANES, SLOTS, WIDTHS, Scratch
+from selector.search.kernel.factor import padded, solve_block
+from selector.search.kernel.lanes import (
+    Pointer,
+    add_multiple,
+    compiled,
+    distinct,
+    fill,
+    first,
+    greater,
+    greatest,
+    inlined,
+    lesser,
+    load,
+    repeat,
+    row_of,
+    shift,
+    store,
+    where_below,
+)
+from selector.search.kernel.sides import HEAD
+
+LEAST, COSTS, DIRECTIONS, WEIGHTS, RANKS, SUMS, TERM_COSTS = range(BOUND_VECTORS, BOUND_VECTORS + 7)
+TINY, HUGE = 1e-200, 1e200
+SHRINK = 1 - 2.0**-35  # Makes up for the bits that `distinct` overwrites.
+
+
+@inlined
+def weigh(matrix: Pointer, stride: int, count: int, directions: Pointer, costs: Pointer, weights: Pointer) -> None:
+    j = 0
+    while j < count:
+        overlap, own = repeat(TINY), load(directions, j)
+        for i in range(count):
+            overlap = overlap + greater(directions[i] * own * load(matrix, i * stride + j), 0.0)
+        cost = load(costs, j)
+        store(weights, j, distinct(SHRINK * cost * cost / overlap + TINY, j))
+        j += LANES
+
+
+@inlined
+def bound_columns(side: Pointer, stride: int, free: int, vectors: Pointer, pitch: int) -> float:
+    """Fill the rows COSTS and LEAST when every free term is one column; return the least cost."""
+    least, costs = shift(vectors, LEAST * pitch), shift(vectors, COSTS * pitch)
+    directions, weights = shift(vectors, DIRECTIONS * pitch), shift(vectors, WEIGHTS * pitch)
+    ranks, sums = shift(vectors, RANKS * pitch), shift(vectors, SUMS * pitch)
+    cheapest, j = repeat(HUGE), 0
+    while j < free:
+        direction = load(side, j) / load(side, stride + j)
+        cost = first(free - j, direction * load(side, j), HUGE)
+        store(directions, j, direction)
+        store(costs, j, cost)
+        cheapest = lesser(cost, cheapest)
+        j += LANES
+    weigh(shift(side, HEAD * stride), stride, free, directions, costs, weights)
+
+    # Counting the smaller weights sorts them without a branch to mispredict.
+    j = 0
+    while j < free:
+        own = load(weights, j)
+        rank, below = repeat(1.0), own
+        for i in range(free):
+            rank = where_below(weights[i], own, rank + 1.0, rank)
+            below = where_below(weights[i], own, below + weights[i], below)
+        store(ranks, j, rank)
+        store(sums, j, below)
+        j += LANES
+    for i in range(free):
+        least[int(ranks[i])] = sums[i]
+    return -greatest(0.0 - cheapest)
+
+
+@compiled
+def bound_terms(side: Pointer, stride: int, free: int, owners: Pointer, scratch: Scratch, spare: Pointer) -> float:
+    """As `bound_columns`, for terms of any width. A number of columns that no terms add up to gets a huge bound."""
+    least, costs, weights = (
+        row_of(scratch.vectors, LEAST),
+        row_of(scratch.vectors, COSTS),
+        row_of(scratch.vectors, WEIGHTS),
+    )
+    solution, ones = row_of(scratch.vectors, DIRECTIONS), row_of(scratch.vectors, RANKS)
+    product, term_costs = row_of(scratch.vectors, SUMS), row_of(scratch.vectors, TERM_COSTS)
+    widths, grouped, slots = (
+        row_of(scratch.indices, WIDTHS),
+        row_of(scratch.indices, GROUPED),
+        row_of(scratch.indices, SLOTS),
+    )
+    matrix, terms, filled, cheapest = shift(side, HEAD * stride), 0, 0, HUGE
+    for j in range(free):
+        slots[owners[j]] = -1
+    for j in range(free):
+        if slots[owners[j]] < 0:
+            slots[owners[j]], filled = filled, filled + widths[owners[j]]
+        grouped[slots[owners[j]]] = j
+        slots[owners[j]] += 1
+
+    start = 0
+    while start < free:
+        term, columns = owners[grouped[start]], shift(grouped, start)
+        width = widths[term]
+        for i in range(width):
+            solution[start + i] = side[columns[i]]
+            for j in range(i + 1):
+                spare[i * padded(width) + j] = matrix[columns[i] * stride + columns[j]]
+        cost = solve_block(spare, shift(solution, start), width, 0.0)[0]
+        for i in range(width):
+            costs[columns[i]] = cost / width**0.5
+        slots[term], term_costs[terms], ones[terms], cheapest = terms, cost, 1.0, min(cheapest, cost)
+        terms, start = terms + 1, start + width
+
+    step, start = padded(terms), 0
+    for slot in range(terms):
+        fill(product, 0.0, free)
+        for i in range(start, start + widths[owners[grouped[start]]]):
+            add_multiple(product, product, solution[i], shift(matrix, grouped[i] * stride), free)
+        start += widths[owners[grouped[start]]]
+        fill(shift(spare, slot * step), 0.0, terms)
+        for i in range(start):
+            spare[slot * step + slots[owners[grouped[i]]]] += solution[i] * product[grouped[i]]
+        for other in range(slot):
+            spare[other * step + slot] = spare[slot * step + other]
+    weigh(spare, step, terms, ones, term_costs, weights)
+
+    fill(least, HUGE, free + 1)
+    least[0], start = 0.0, 0
+    for slot in range(terms):
+        width = widths[owners[grouped[start]]]
+        for dropped in range(start, -1, -1):
+            least[dropped + width] = min(least[dropped + width], least[dropped] + weights[slot])
+        start += width
+    scratch.allowance[0] -= free * (terms + 20)
+    return cheapest

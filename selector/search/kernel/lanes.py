@@ -1,0 +1,218 @@
+"""What numba lacks for the kernel: explicit vectors, raw pointers and a lock.
+
+The matrices have a few dozen columns, so loops that LLVM vectorises by itself spend most of their time
+on remainders. These vectors are plain LLVM types, which it fits to whatever the processor offers.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic, lower_builtin, models, register_jitable, register_model, type_callable
+
+from selector.search.kernel.arrays import LANES
+
+type_of_lanes = ir.VectorType(ir.DoubleType(), LANES)
+type_of_index = ir.IntType(32)
+Pointer = Any
+Lanes = Any
+
+# No reference counts, since nothing here allocates; no fast-math flag that would ignore NaN or reorder sums.
+OPTIONS = {"_nrt": False, "error_model": "numpy", "fastmath": {"contract"}}
+compiled = register_jitable(no_cfunc_wrapper=True, **OPTIONS)
+inlined = register_jitable(no_cfunc_wrapper=True, forceinline=True, **OPTIONS)
+
+
+class LanesType(types.Type):
+    def __init__(self) -> None:
+        super().__init__(name="Lanes")
+
+
+lanes = LanesType()
+register_model(LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, type_of_lanes))
+
+
+def _repeat(builder: Any, number: Any) -> Any:
+    blank = ir.Constant(ir.VectorType(number.type, LANES), ir.Undefined)
+    first = builder.insert_element(blank, number, type_of_index(0))
+    return builder.shuffle_vector(first, blank, ir.Constant(ir.VectorType(type_of_index, LANES), None))
+
+
+def _as_lanes(builder: Any, value: Any) -> Any:
+    return value if value.type == type_of_lanes else _repeat(builder, value)
+
+
+def _define_arithmetic(operation: Callable, instruction: str) -> None:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return getattr(builder, instruction)(*(_as_lanes(builder, each) for each in arguments), flags=["contract"])
+
+    type_callable(operation)(lambda context: lambda left, right: lanes if lanes in (left, right) else None)
+    for pair in ((lanes, lanes), (lanes, types.float64), (types.float64, lanes)):
+        lower_builtin(operation, *pair)(emit)
+
+
+_define_arithmetic(operator.add, "fadd")
+_define_arithmetic(operator.sub, "fsub")
+_define_arithmetic(operator.mul, "fmul")
+_define_arithmetic(operator.truediv, "fdiv")
+
+
+def _emits(signature: Any, emit: Callable) -> tuple:
+    return signature, lambda context, builder, _, arguments: emit(builder, *arguments)
+
+
+def _address(builder: Any, pointer: Any, index: Any) -> Any:
+    return builder.bitcast(builder.gep(pointer, [index]), type_of_lanes.as_pointer())
+
+
+def _pick(builder: Any, comparison: str, left: Any, right: Any) -> Any:
+    left, right = _as_lanes(builder, left), _as_lanes(builder, right)
+    return builder.select(builder.fcmp_ordered(comparison, left, right), left, right)
+
+
+def _fold(builder: Any, value: Any, combine: Callable) -> Any:
+    for step in (4, 2, 1):
+        partners = ir.Constant(ir.VectorType(type_of_index, LANES), [lane ^ step for lane in range(LANES)])
+        value = combine(value, builder.shuffle_vector(value, value, partners))
+    return builder.extract_element(value, type_of_index(0))
+
+
+@intrinsic
+def start_of(typer: Any, array: Any) -> tuple:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return context.make_array(array)(context, builder, arguments[0]).data
+
+    return types.CPointer(array.dtype)(array), emit
+
+
+@intrinsic
+def shift(typer: Any, pointer: Any, cells: Any) -> tuple:
+    return _emits(pointer(pointer, types.int64), lambda builder, start, step: builder.gep(start, [step]))
+
+
+@intrinsic
+def load(typer: Any, pointer: Any, index: Any) -> tuple:
+    return _emits(
+        lanes(pointer, types.int64),
+        lambda builder, start, at: builder.load(_address(builder, start, at), align=8, typ=type_of_lanes),
+    )
+
+
+@intrinsic
+def store(typer: Any, pointer: Any, index: Any, value: Any) -> tuple:
+    def emit(builder: Any, start: Any, at: Any, numbers: Any) -> None:
+        builder.store(numbers, _address(builder, start, at), align=8)
+
+    return _emits(types.void(pointer, types.int64, lanes), emit)
+
+
+@intrinsic
+def repeat(typer: Any, number: Any) -> tuple:
+    return _emits(lanes(types.float64), _repeat)
+
+
+@intrinsic
+def greater(typer: Any, left: Any, right: Any) -> tuple:
+    """The greater in each lane; `right` where either is NaN."""
+    return _emits(lanes(left, right), lambda builder, a, b: _pick(builder, ">", a, b))
+
+
+@intrinsic
+def lesser(typer: Any, left: Any, right: Any) -> tuple:
+    """The lesser in each lane; `right` where either is NaN."""
+    return _emits(lanes(left, right), lambda builder, a, b: _pick(builder, "<", a, b))
+
+
+@intrinsic
+def first(typer: Any, count: Any, value: Any, otherwise: Any) -> tuple:
+    """`value` in the first `count` lanes, and `otherwise` in the rest."""
+
+    def emit(builder: Any, limit: Any, inside: Any, outside: Any) -> Any:
+        numbers = ir.Constant(ir.VectorType(limit.type, LANES), list(range(LANES)))
+        chosen = builder.icmp_signed("<", numbers, _repeat(builder, limit))
+        return builder.select(chosen, inside, _as_lanes(builder, outside))
+
+    return _emits(lanes(types.int64, lanes, otherwise), emit)
+
+
+@intrinsic
+def where_below(typer: Any, left: Any, right: Any, value: Any, otherwise: Any) -> tuple:
+    """`value` in the lanes where `left < right`, and `otherwise` in the rest."""
+
+    def emit(builder: Any, *arguments: Any) -> Any:
+        a, b, inside, outside = (_as_lanes(builder, each) for each in arguments)
+        return builder.select(builder.fcmp_ordered("<", a, b), inside, outside)
+
+    return _emits(lanes(left, right, value, otherwise), emit)
+
+
+@intrinsic
+def any_below(typer: Any, left: Any, right: Any) -> tuple:
+    def emit(builder: Any, a: Any, b: Any) -> Any:
+        below = builder.fcmp_ordered("<", _as_lanes(builder, a), _as_lanes(builder, b))
+        return builder.icmp_unsigned("!=", builder.bitcast(below, ir.IntType(LANES)), ir.IntType(LANES)(0))
+
+    return _emits(types.boolean(left, right), emit)
+
+
+@intrinsic
+def total(typer: Any, value: Any) -> tuple:
+    return _emits(types.float64(lanes), lambda builder, numbers: _fold(builder, numbers, builder.fadd))
+
+
+@intrinsic
+def greatest(typer: Any, value: Any) -> tuple:
+    return _emits(
+        types.float64(lanes), lambda builder, numbers: _fold(builder, numbers, lambda a, b: _pick(builder, ">", a, b))
+    )
+
+
+@intrinsic
+def distinct(typer: Any, value: Any, index: Any) -> tuple:
+    """Numbers made unequal by writing `index`, `index + 1` and so on over their last 16 bits."""
+
+    def emit(builder: Any, numbers: Any, start: Any) -> Any:
+        kind = ir.VectorType(start.type, LANES)
+        tags = builder.add(_repeat(builder, start), ir.Constant(kind, list(range(LANES))))
+        bits = builder.and_(builder.bitcast(numbers, kind), ir.Constant(kind, [-1 << 16] * LANES))
+        return builder.bitcast(builder.or_(bits, tags), type_of_lanes)
+
+    return _emits(lanes(lanes, types.int64), emit)
+
+
+@intrinsic
+def exchange(typer: Any, pointer: Any, value: Any) -> tuple:
+    """Atomically store an integer, and return the one that was there."""
+    return _emits(
+        types.int64(pointer, types.int64), lambda builder, at, new: builder.atomic_rmw("xchg", at, new, "seq_cst")
+    )
+
+
+@intrinsic
+def peek(typer: Any, pointer: Any) -> tuple:
+    """Read an integer that another thread may write."""
+    return _emits(types.int64(pointer), lambda builder, at: builder.load_atomic(at, "monotonic", 8, typ=ir.IntType(64)))
+
+
+@inlined
+def row_of(matrix: Any, row: int) -> Pointer:
+    return shift(start_of(matrix), row * matrix.shape[1])
+
+
+@inlined
+def add_multiple(target: Pointer, source: Pointer, scale: float, addend: Pointer, count: int) -> None:
+    """target = source + scale * addend, up to the end of the vector that holds the last of `count` numbers."""
+    j = 0
+    while j < count:
+        store(target, j, load(source, j) + scale * load(addend, j))
+        j += LANES
+
+
+@inlined
+def fill(target: Pointer, number: float, count: int) -> None:
+    j = 0
+    while j < count:
+        store(target, j, repeat(number))
+        j += LANES

@@ -1,0 +1,177 @@
+"""The best models so far. Bounds only nominate a model: it is fitted by QR before it takes a place."""
+
+from selector.search.kernel import arrays
+from selector.search.kernel.arrays import (
+    BY_CRITERION,
+    BY_SIZE,
+    COEFFICIENTS,
+    MODEL,
+    PIVOTS,
+    SOURCES,
+    SUSPECTS,
+    Records,
+    Scratch,
+    Space,
+)
+from selector.search.kernel.factor import gather, list_columns, pivot_on, squares
+from selector.search.kernel.lanes import Pointer, compiled, exchange, inlined, row_of, shift, start_of
+
+tie_width = inlined(arrays.tie_width)
+INVOLVED = 1e-9  # A column with a smaller coefficient plays no part in a dependence.
+SCORE_ROUNDING = 1e-10
+
+
+@inlined
+def acquire(lock: Pointer) -> None:
+    while exchange(lock, 1):
+        pass
+
+
+@inlined
+def release(lock: Pointer) -> None:
+    exchange(lock, 0)
+
+
+@compiled
+def compare_names(model: Pointer, other: Pointer, terms: int) -> int:
+    """Negative if `model` comes first by name, which is when it has the first term that they do not share."""
+    for term in range(terms):
+        if (model[term] != 0) != (other[term] != 0):
+            return -1 if model[term] else 1
+    return 0
+
+
+@inlined
+def members_at(records: Records, size: int, place: int) -> Pointer:
+    _, places, terms = records.members.shape
+    return shift(start_of(records.members), (size * places + place) * terms)
+
+
+@compiled
+def fit(space: Space, scratch: Scratch) -> tuple[float, int, bool]:
+    """The RSS and rank of the marked model, and whether its columns are dependent; marks the terms that are."""
+    model, suspects = row_of(scratch.marks, MODEL), row_of(scratch.marks, SUSPECTS)
+    sources, pivots = row_of(scratch.indices, SOURCES), row_of(scratch.indices, PIVOTS)
+    coefficients, count, rank = row_of(scratch.vectors, COEFFICIENTS), 0, 0
+    for term in range(len(space.forced)):
+        if model[term]:
+            count = list_columns(start_of(space.starts), term, sources, count)
+    stride = gather(space, scratch, count)
+    for column in range(count):
+        if pivot_on(scratch, stride, column, rank, min(sources[column] + 1, space.height), start_of(space.noise)):
+            rank += 1
+            continue
+        term = 0
+        for k in range(rank + 1):
+            if k == rank or abs(coefficients[k]) > INVOLVED:
+                while space.starts[term + 1] <= sources[column if k == rank else pivots[k]]:
+                    term += 1
+                suspects[term] |= 1
+    rss = squares(start_of(scratch.factor), stride, count, rank, space.height)
+    return max(rss, space.perfect), rank, rank < count
+
+
+@compiled
+def has_idle_term(space: Space, scratch: Scratch, rank: int) -> bool:
+    """Whether the model just fitted could lose a term and keep its rank."""
+    model, suspects = row_of(scratch.marks, MODEL), row_of(scratch.marks, SUSPECTS)
+    for term in range(len(space.forced)):
+        if model[term] and suspects[term] and not space.forced[term]:
+            model[term] = 0
+            idle = fit(space, scratch)[1] == rank
+            model[term] = 1
+            if idle:
+                return True
+    return False
+
+
+@compiled
+def place_for(records: Records, model: Pointer, size: int, rss: float) -> int:
+    """Where a model belongs among those of its size; past the last place if it is there already."""
+    _, places, terms = records.members.shape
+    place, width = records.counts[size], tie_width(rss)
+    while place and records.rss[size, place - 1] >= rss - width:
+        if records.rss[size, place - 1] <= rss + width:
+            order = compare_names(model, members_at(records, size, place - 1), terms)
+            if order == 0:
+                return places
+            if order > 0:
+                break
+        place -= 1
+    return place
+
+
+@compiled
+def is_recorded(records: Records, model: Pointer, size: int) -> bool:
+    for place in range(records.counts[size]):
+        if compare_names(model, members_at(records, size, place), records.members.shape[2]) == 0:
+            return True
+    return False
+
+
+@compiled
+def insert(records: Records, model: Pointer, size: int, rss: float, place: int) -> None:
+    _, places, terms = records.members.shape
+    records.counts[size] = min(records.counts[size] + 1, places)
+    for later in range(records.counts[size] - 1, place - 1, -1):
+        source, target = members_at(records, size, later - 1), members_at(records, size, later)
+        if later == place:
+            source = model
+        records.rss[size, later] = rss if later == place else records.rss[size, later - 1]
+        for term in range(terms):
+            target[term] = source[term]
+    if records.counts[size] == places:
+        lower_bar(records, BY_SIZE, size, records.rss[size, places - 1])
+        lower_bar(records, BY_CRITERION, size, records.rss[size, places - 1])
+
+    score, leaders = records.slopes[size] * rss + records.offsets[size], records.leaders
+    place = len(leaders) - 1
+    if score < leaders[place]:
+        while place and leaders[place - 1] > score:
+            leaders[place] = leaders[place - 1]
+            place -= 1
+        leaders[place] = score
+        last = leaders[len(leaders) - 1]
+        for other in range(len(records.counts)):
+            margin = SCORE_ROUNDING * (abs(last) + abs(records.offsets[other]))
+            lower_bar(records, BY_CRITERION, other, (last + margin - records.offsets[other]) / records.slopes[other])
+
+
+@inlined
+def lower_bar(records: Records, aim: int, size: int, rss: float) -> None:
+    """From now on a model matters only if it beats or ties this RSS."""
+    bar = rss + tie_width(abs(rss))
+    if bar < records.to_beat[aim, size]:
+        records.to_beat[aim, size] = bar
+
+
+@compiled
+def offer(space: Space, records: Records, scratch: Scratch, expected_size: int) -> int:
+    """Record the marked model if it is allowed and good enough. Returns its size, or -1 if it breaks hierarchy."""
+    model, suspects = row_of(scratch.marks, MODEL), row_of(scratch.marks, SUSPECTS)
+    scratch.allowance[0] -= 50 + len(space.forced)
+    for link in range(len(space.needs)):
+        if model[space.needs[link, 0]] and not model[space.needs[link, 1]]:
+            return -1
+    lock, places = start_of(records.lock), records.rss.shape[1]
+    acquire(lock)
+    known = expected_size <= space.largest and is_recorded(records, model, expected_size)
+    release(lock)
+    if known:
+        return expected_size
+
+    for term in range(len(space.forced)):
+        suspects[term] = 0
+    rss, size, dependent = fit(space, scratch)
+    if size > space.largest or rss >= records.to_beat[BY_SIZE, size]:
+        return size
+    if dependent and has_idle_term(space, scratch, size):
+        return size
+    acquire(lock)
+    place = place_for(records, model, size, rss)
+    if place < places and not is_recorded(records, model, size):
+        exchange(shift(lock, 1), lock[1] + 1)
+        insert(records, model, size, rss, place)
+        exchange(shift(lock, 1), lock[1] + 1)
+    release(lock)
+    return size

@@ -1,0 +1,109 @@
+"""A problem and a criterion, put as the arrays that searches work on."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from selector.models.criteria import Criterion
+from selector.search.kernel.arrays import Space, aligned, padded, tie_width
+from selector.terms.problem import Problem
+from selector.terms.reduction import Reduction
+
+
+class Prices(NamedTuple):
+    """A criterion that ranks models as `slopes[size] * rss + offsets[size]` does, with RSS as a share of the total."""
+
+    slopes: np.ndarray
+    offsets: np.ndarray  # Infinite where the criterion is undefined.
+
+
+class Found(NamedTuple):
+    """Some models, with RSS as a share of the total."""
+
+    members: np.ndarray  # Booleans, by model and term.
+    sizes: np.ndarray
+    rss: np.ndarray
+
+    def take(self, which: np.ndarray) -> "Found":
+        return Found(self.members[which], self.sizes[which], self.rss[which])
+
+    def ranked(self, n_best: int | None = None) -> "Found":
+        """The best of each size, by size and then fit. Models that tie get the same RSS, and go by name."""
+        models = self.take(np.lexsort((self.rss, self.sizes)))
+        apart = np.ones(len(models.rss), bool)
+        apart[1:] = (np.diff(models.rss) > tie_width(models.rss[1:])) | (np.diff(models.sizes) > 0)
+        if not apart.all():
+            ties = np.cumsum(apart) - 1
+            by_name = np.lexsort((*np.packbits(~models.members, axis=1).T[::-1], ties))
+            models = Found(models.members[by_name], models.sizes, models.rss[apart][ties])
+        places = np.arange(len(apart)) - np.searchsorted(models.sizes, models.sizes)
+        return models if n_best is None else models.take(places < n_best)
+
+    def leading(self, prices: Prices, count: int) -> "Found":
+        """The best of these ranked models by a criterion; of two that tie, the smaller comes first."""
+        scores = prices.slopes[self.sizes] * self.rss + prices.offsets[self.sizes]
+        best = np.argsort(scores, kind="stable")[:count]
+        return self.take(best[np.isfinite(scores[best])])
+
+
+def joined(parts: Iterable[Found]) -> Found:
+    return Found(*(np.concatenate(field) for field in zip(*parts, strict=True)))
+
+
+def new_space(
+    reduction: Reduction,
+    widths: Sequence[int],
+    largest: int,
+    forced: Sequence[int] = (),
+    needs: Sequence[tuple[int, int]] = (),
+    perfect: float = 0.0,
+) -> Space:
+    """Terms are runs of `widths` columns, numbered in the order that breaks ties.
+
+    `needs` holds pairs of a term and one that it needs. It is transitively closed, and so is `forced` under it.
+    """
+    height, width = reduction.r.shape
+    rows, columns = aligned(height, padded(width)), aligned(width, padded(height))
+    rows[:, :width], columns[:, :height] = reduction.r, reduction.r.T
+    starts, is_forced = np.zeros(len(widths) + 1, np.int64), np.zeros(len(widths), np.int8)
+    starts[1:], is_forced[list(forced)] = np.cumsum(widths), 1
+    links = np.array(needs, np.int64).reshape(-1, 2)
+    order = np.argsort(-np.bincount(links[:, 0], minlength=len(widths)), kind="stable")
+    perfect = max(perfect, float(reduction.noise[-1]) ** 2)
+    return Space(rows, columns, reduction.noise, starts, is_forced, links, order, height, int(largest), perfect)
+
+
+def space_of(problem: Problem, largest: int) -> Space:
+    number = {name: place for place, name in enumerate(sorted(problem.terms))}
+    return new_space(
+        problem.reduction,
+        [len(problem.columns_of([name])) for name in number],
+        largest,
+        [number[name] for name in problem.forced],
+        sorted((number[name], number[need]) for name in number for need in problem.needs[name]),
+        problem.perfect_rss / problem.tss,
+    )
+
+
+def prices_of(problem: Problem, criterion: Criterion, largest: int) -> Prices | None:
+    """Read a criterion's prices off its definition. None unless it is linear in RSS, or in one multiple of log RSS."""
+    if criterion.source != "rss":
+        return None
+    shares = np.array([[1.0], [0.5], [0.25]])
+    losses = criterion.loss(problem, problem.tss * shares, np.arange(1, largest + 2)) + np.zeros(largest + 1)
+    defined = np.isfinite(losses[0])
+    whole, half, quarter = losses[:, defined]
+    upper, lower = whole - half, half - quarter
+    slopes, offsets = np.ones(largest + 1), np.full(largest + 1, np.inf)
+    if (abs(upper - 2 * lower) < 1e-7 * upper).all():
+        # At no error the value may be far smaller than at these shares, so it is read there and not extrapolated.
+        slopes[defined] = 2 * upper
+        at_zero = criterion.loss(problem, 0.0, np.flatnonzero(defined) + 1)
+        offsets[defined] = at_zero - 2 * upper * problem.perfect_rss / problem.tss
+        offsets -= offsets.min() if defined.any() else 0
+    elif (abs(np.append(upper, lower) - upper[0]) < 1e-7 * upper[0]).all():
+        slopes[defined], offsets[defined] = np.exp2((whole - whole[0]) / upper[0]), 0
+    else:
+        return None
+    return Prices(slopes, offsets)
