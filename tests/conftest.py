@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import pandas as pd
@@ -17,6 +18,12 @@ def shared_data():
 @pytest.fixture(scope="session")
 def shared_table(shared_data):
     def read(name):
-        return pd.read_csv(shared_data / name, keep_default_na=False, na_values=[""], float_precision="round_trip")
+        return pd.read_csv(shared_data / name, keep_default_na=False, na_values=[""])
 
     return read
+
+
+@pytest.fixture(scope="session")
+def r_says():
+    """R's answers, as written by reference.R."""
+    return json.loads(Path(__file__).with_name("reference.json").read_text())

@@ -48,6 +48,13 @@ class Neighbourhood:
             moves.append(Move(term, True, rss, float(gain @ gain) * self.problem.tss, q.shape[1], tolerance))
         return moves
 
+    def slope_if_added(self, term: str) -> float:
+        """The coefficient that a one-column term would get; NaN for a wider term."""
+        reduction, (column, *others) = self.problem.reduction, self.problem.columns_of([term])
+        left = reduction.r[:, column] - self._basis.q @ self._along[:, column]
+        units = reduction.lengths[-1] / reduction.lengths[column] if not others else np.nan
+        return float(left @ self._residual / (left @ left) * units)
+
     def removals(self, terms: Sequence[str]) -> list[Move]:
         aliased = np.setdiff1d(self._columns, self._kept)
         place = {column: position for position, column in enumerate(self._kept.tolist())}

@@ -1,6 +1,6 @@
 """The prediction sum of squares, Σ (e_i / (1 − h_i))², for many models of one problem."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from scipy import linalg
@@ -22,12 +22,19 @@ def press_from(weighted_residuals: np.ndarray, leverage: np.ndarray) -> float:
 
 
 def press(problem: Problem, models: Sequence[tuple[str, ...]]) -> np.ndarray:
-    reduction, terms = problem.reduction, problem.ordered(term for model in models for term in model)
     if problem.n * sum(len(problem.columns_of(model)) for model in models) > MOST_CELLS_READ:
         raise InputError(
             f"PRESS would read all {problem.n:,} rows for each of {len(models):,} models, which is too slow. "
             "List fewer models, or use AIC, which nearly equals it with this many rows."
         )
+    return np.array([press_from(*fit) for fit in residuals_and_leverage(problem, models)])
+
+
+def residuals_and_leverage(
+    problem: Problem, models: Sequence[tuple[str, ...]]
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Each model's weighted residuals and leverages, without the cost of a full fit."""
+    reduction, terms = problem.reduction, problem.ordered(term for model in models for term in model)
     root = np.ones(problem.n) if problem.weights is None else np.sqrt(problem.weights)
     used = problem.columns_of(terms)
     x = problem.design(terms)
@@ -36,14 +43,10 @@ def press(problem: Problem, models: Sequence[tuple[str, ...]]) -> np.ndarray:
     y, mean_leverage = (problem.y - reduction.means[-1]) * root, root**2 / (root @ root)
     position = np.zeros(problem.width, np.intp)
     position[used] = np.arange(len(used))
-
-    def one(model: tuple[str, ...]) -> float:
+    for model in models:
         columns = problem.columns_of(model)
         basis = reduction.basis(columns)
-        kept = columns[basis.kept]
-        if not len(kept):
-            return press_from(y, mean_leverage)
-        q = linalg.blas.dtrsm(1.0, basis.triangle * reduction.lengths[kept], x[:, position[kept]], side=1)
-        return press_from(y - q @ (y @ q), mean_leverage + np.einsum("ij,ij->i", q, q))
-
-    return np.array([one(model) for model in models])
+        q = x[:, position[columns[basis.kept]]]
+        if q.size:
+            q = linalg.blas.dtrsm(1.0, basis.triangle * reduction.lengths[columns[basis.kept]], q, side=1)
+        yield y - q @ (y @ q), mean_leverage + np.einsum("ij,ij->i", q, q)

@@ -14,8 +14,12 @@ from selector.terms.term import Part, Term
 class Coding:
     """How each term becomes columns. A factor loses its reference level only where a lower term makes up for it."""
 
-    def __init__(self, terms: Collection[Term], values: Mapping[str, Values], hierarchy: bool) -> None:
-        self.levels = {name: column.levels for name, column in values.items() if isinstance(column, Factor)}
+    def __init__(
+        self, terms: Collection[Term], values: Mapping[str, Values], weights: np.ndarray | None, hierarchy: bool
+    ) -> None:
+        factors = {name: column for name, column in values.items() if isinstance(column, Factor)}
+        self.levels = {name: factor.levels for name, factor in factors.items()}
+        self._codes, self._weights = {name: factor.codes for name, factor in factors.items()}, weights
         self._margins = {frozenset(), *(term.key for term in terms if hierarchy)}
 
     def _coded_levels(self, term: Term, part: Part) -> range:
@@ -55,5 +59,11 @@ class Coding:
 
     def _block(self, term: Term, part: Part, values: Values, row_names: pd.Index) -> list[np.ndarray]:
         if isinstance(values, Factor):
-            return [values.codes == code for code in self._coded_levels(term, part)]
+            block = [values.codes == code for code in self._coded_levels(term, part)]
+            if (unseen := values.codes < 0).any():
+                # A category that the fit never saw gets the average effect.
+                shares = np.bincount(self._codes[part.column], self._weights)
+                shares = (shares / shares.sum())[self._coded_levels(term, part)]
+                return [np.where(unseen, share, dummy) for share, dummy in zip(shares, block, strict=True)]
+            return block
         return [part_values(part, values, row_names)]

@@ -1,5 +1,6 @@
 """A response, its candidate terms and their common rows: everything that a search or a fit starts from."""
 
+import copy
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 
@@ -52,6 +53,7 @@ class Problem:
         self.convention = one_of("convention", convention, CONVENTIONS)
         self.hierarchy, self.missing_as_category = hierarchy, missing_as_category
         self.data = with_text_names(data)
+        self.weights_column = weights if isinstance(weights, str) else None
         self._column_names = dict.fromkeys(self.data.columns.tolist())
         if not len(self.data):
             raise InputError("The table has no rows. Use a table with data, or loosen the filters.")
@@ -62,7 +64,7 @@ class Problem:
         self.omitted: dict[str, str] = {}
         forced, excluded = self._parse(force_in), self._parse(exclude)
         if predictors is None:
-            decided = {term.name for term in excluded} | ({weights} if isinstance(weights, str) else set())
+            decided = {term.name for term in excluded} | {self.weights_column or response}
             response_column = self.response_term.columns[0]
             predictors, self.omitted = default_candidates(columns, response_column, decided, missing_as_category)
         candidates = self._candidates(self._parse(predictors), forced, excluded, columns)
@@ -80,8 +82,31 @@ class Problem:
             raise self._too_few_rows(FEWEST_ROWS)
         self.index = self.data.index[self.rows.used]
         self.values = self._on_common_rows(columns, used, reference or {})
-        self.coding = Coding(candidates, self.values, hierarchy)
+        self.coding = Coding(candidates, self.values, self.weights, hierarchy)
         self._reduce(sorted(candidates, key=lambda term: term.name))
+
+    def narrowed(self, among: Iterable[str], force_in: Iterable[str]) -> "Problem":
+        """Fewer candidates or more forced ones, with the same rows and yardsticks, so that criteria still compare."""
+        narrow = copy.copy(self)
+        narrow.forced = self.with_needs(force_in)
+        narrow.terms = self.with_needs([*among, *narrow.forced])
+        narrow.needs = {term: self.needs[term] for term in narrow.terms}
+        narrow.largest_size = min(self.largest_size, self.reduction.solve(self.columns_of(narrow.terms))[1])
+        return narrow
+
+    def on_rows(self, positions: np.ndarray) -> "Problem":
+        """The same question, asked afresh of some of this problem's rows."""
+        return Problem(
+            self.data[list(self.values)].iloc[np.arange(self.rows.total)[self.rows.used][positions]],
+            self.response,
+            self.terms,
+            self.forced,
+            None if self.weights is None else self.weights[positions],
+            self.family,
+            self.convention,
+            hierarchy=self.hierarchy,
+            missing_as_category=self.missing_as_category,
+        )
 
     def ordered(self, terms: Iterable[str]) -> tuple[str, ...]:
         """These candidates, in the order that the user listed them."""
@@ -144,7 +169,9 @@ class Problem:
         return "\n".join([title, *forced, *self.notes, *omitted])
 
     def _parse(self, names: Names | None) -> list[Term]:
-        names = () if names is None else names if isinstance(names, Iterable) and not isinstance(names, str) else [names]
+        names = (
+            () if names is None else names if isinstance(names, Iterable) and not isinstance(names, str) else [names]
+        )
         return list(dict.fromkeys(parse_term(name, self._column_names) for name in names))
 
     def _response(self, response: str, columns: Columns) -> Term:
@@ -185,7 +212,9 @@ class Problem:
                 "Treat these as missing, or use it as a category."
             )
 
-    def _on_common_rows(self, columns: Columns, names: Iterable[str], reference: Mapping[str, str]) -> dict[str, Values]:
+    def _on_common_rows(
+        self, columns: Columns, names: Iterable[str], reference: Mapping[str, str]
+    ) -> dict[str, Values]:
         values: dict[str, Values] = {}
         for name in names:
             column = columns[name][self.rows.used]
@@ -202,7 +231,9 @@ class Problem:
         self._refuse_oversize(max(zip(widths, (term.name for term in by_name), strict=True)))
         self._owners = [term.name for term, width in zip(by_name, widths, strict=True) for _ in range(width)]
         ends = np.cumsum(widths).tolist()
-        self._spans = {term.name: range(end - width, end) for term, width, end in zip(by_name, widths, ends, strict=True)}
+        self._spans = {
+            term.name: range(end - width, end) for term, width, end in zip(by_name, widths, ends, strict=True)
+        }
 
         matrix = self.coding.matrix([*by_name, self.response_term], self.values, self.index)
         self.reduction = reduction = reduce_design(matrix, self.weights)

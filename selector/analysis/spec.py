@@ -1,0 +1,124 @@
+"""Everything that a user chose, frozen. It names the data but holds none of it.
+
+Links store this, so a field is never renamed or given a new meaning, and its default never changes: a link leaves
+defaults out. Add fields freely. For anything else, raise `VERSION` and migrate older links as they are read.
+"""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, FiniteFloat
+
+VERSION = 1
+
+Name = Annotated[str, Field(max_length=2000)]
+Terms = Annotated[tuple[Name, ...], Field(max_length=5000)]
+Level = Annotated[float, Field(gt=0, le=1)]
+ReadOption = Literal["sheet", "encoding", "decimal", "dates", "first_row"]
+Role = Literal["forced", "candidate", "haystack"]
+Screen = Literal["explore", "stepwise", "diagnose", "compare", "predict", "data"]
+Transform = Literal["none", "log", "sqrt", "inverse", "inverse_sqrt", "square"]
+Diagnostic = Literal["residuals", "qq", "scale_location", "influence", "observed", "box_cox"]
+CriterionName = Literal["r2", "adj_r2", "mse", "cp", "aic", "aicc", "bic", "sawa_bic", "ebic", "press", "pred_r2"]
+
+MOST_PINNED = 8
+MOST_TYPED_ROWS = 12
+MOST_EXCLUDED_ROWS = 2000
+
+
+class Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    def but(self, **changes: Any) -> Self:
+        """A validated copy with these fields changed."""
+        return self.model_validate(dict(self) | changes)
+
+
+class Source(Frozen):
+    """A table, and how to read it. `id` is an example's name or an upload's SHA-256."""
+
+    kind: Literal["example", "upload"]
+    id: Annotated[str, Field(pattern=r"^[a-z0-9_]{1,64}$")]
+    name: Name = ""
+    options: dict[ReadOption, Name] = {}
+
+
+class Filter(Frozen):
+    """Keeps the rows in these categories, or between these numbers."""
+
+    levels: Terms | None = None
+    least: FiniteFloat | None = None
+    most: FiniteFloat | None = None
+
+
+class DataChoices(Frozen):
+    """Rows are numbered from 1, in the order of the file."""
+
+    missing_codes: Annotated[tuple[Name, ...], Field(max_length=100)] = ()
+    types: dict[Name, Literal["number", "category"]] = {}
+    filters: dict[Name, Filter] = {}
+    excluded_rows: Annotated[tuple[int, ...], Field(max_length=MOST_EXCLUDED_ROWS)] = ()
+    reference: dict[Name, Name] = {}
+    weights: Name | None = None
+    missing_as_category: bool = True
+
+
+class SearchOptions(Frozen):
+    n_best: Annotated[int, Field(ge=1, le=100)] | Literal["auto", "all"] = "auto"
+    max_size: Annotated[int, Field(ge=1)] | None = None
+    time_limit: Annotated[float, Field(gt=0, le=600)] = 60
+
+
+class StepwiseOptions(Frozen):
+    direction: Literal["forward", "backward", "both"] = "both"
+    by: Literal["p"] | CriterionName = "p"
+    enter: Level = 0.15
+    stay: Level = 0.15
+    start: Terms | None = None
+
+
+class NewRows(Frozen):
+    typed: Annotated[tuple[dict[Name, Name], ...], Field(max_length=MOST_TYPED_ROWS)] = ({},)
+    source: Source | None = None
+    level: Annotated[float, Field(gt=0, lt=1)] = 0.95
+
+
+class Viewpoint(Frozen):
+    """Where the user is looking. None leaves the choice to the product."""
+
+    screen: Screen = "explore"
+    diagnostic: Diagnostic = "residuals"
+    cp_ceiling: bool = True
+    step: Annotated[int, Field(ge=0)] | None = None
+    row: int | None = None
+    term: Name | None = None
+    open_term: Name | None = None
+    column: Name | None = None
+    data_view: Literal["columns", "rows", "correlations"] = "columns"
+    fragile_rows: bool = False
+
+
+class Spec(Frozen):
+    source: Source
+    response: Name
+    transform: Transform = "none"
+    roles: dict[Name, Role]  # Every term that is not out, in the order shown.
+    added_terms: Terms = ()  # Transforms and interactions stay on offer while they are out.
+    signs: dict[Name, Literal[-1, 1]] = {}
+    hierarchy: bool = True
+    label: Name | None = None
+    data: DataChoices = DataChoices()
+    convention: Literal["r", "statsmodels", "sas"] = "r"
+    criterion: CriterionName | None = None
+    goal: Literal["describe", "explain", "predict", "mine"] | None = None
+    search: SearchOptions = SearchOptions()
+    stepwise: StepwiseOptions = StepwiseOptions()
+    selected: Terms | None = None  # None follows the winner.
+    pinned: Annotated[tuple[Terms, ...], Field(max_length=MOST_PINNED)] = ()
+    new_rows: NewRows = NewRows()
+    view: Viewpoint = Viewpoint()
+
+    def with_role(self, role: Role) -> list[str]:
+        return [term for term, given in self.roles.items() if given == role]
+
+    def looking(self, **changes: Any) -> Self:
+        return self.but(view=self.view.but(**changes))

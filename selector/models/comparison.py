@@ -1,0 +1,87 @@
+"""Models of one problem set against one another, against their neighbours, and against expected signs."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+from scipy import linalg, special
+
+from selector.errors import InputError
+from selector.models.criteria import criterion_named, default_criterion, model_table, score_models
+from selector.models.model import checked_terms
+from selector.models.moves import Neighbourhood, f_test
+from selector.terms.problem import Names, Problem
+
+
+def compare(problem: Problem, models: Iterable[Names], criterion: str | None = None) -> pd.DataFrame:
+    """The models' criteria, each one's `delta` from the best of them, and its Akaike `weight` among them.
+
+    Weights are on `criterion` if that is an information criterion, and otherwise on the problem's default.
+    """
+    chosen = criterion_named(problem, criterion)
+    checked = [problem.ordered(checked_terms(problem, terms)) for terms in models]
+    if not checked:
+        raise InputError("There are no models to compare. Give at least one list of terms.")
+    table = score_models(problem, checked, with_press=chosen.source == "press")
+    losses = chosen.losses(problem, table)
+    information = (chosen if chosen.is_information else default_criterion(problem)).losses(problem, table)
+    with np.errstate(invalid="ignore"):
+        return table.assign(delta=losses - losses.min(), weight=special.softmax(-information / 2))
+
+
+def nested_tests(problem: Problem, table: pd.DataFrame) -> pd.DataFrame:
+    """The F test for each pair of rows of `table` in which one model holds all of the other's terms."""
+    terms, rss, p = table["terms"].tolist(), table["rss"].to_numpy(), table["p"].to_numpy()
+    pairs = [
+        (i, j) for i, few in enumerate(terms) for j, many in enumerate(terms) if set(few) < set(many) and p[i] < p[j]
+    ]
+    smaller, larger = np.array(pairs, dtype=int).reshape(-1, 2).T
+    df, error_df = p[larger] - p[smaller], problem.n - p[larger]
+    error = np.where(rss[larger] > problem.perfect_rss, rss[larger], np.nan)
+    f, log_p = f_test(np.maximum(rss[smaller] - rss[larger], 0), df, error, error_df)
+    return pd.DataFrame(
+        {"smaller": smaller, "larger": larger, "df": df, "error_df": error_df, "f": f, "p_value": np.exp(log_p)}
+    )
+
+
+def additions(problem: Problem, terms: Names) -> pd.DataFrame:
+    """What each omitted term would do if it alone were added. Terms that hierarchy still bars are not listed."""
+    model = Neighbourhood(problem, checked_terms(problem, terms))
+    inside = set(model.terms)
+    ready = [term for term in problem.terms if term not in inside and problem.needs[term] <= inside]
+    moves = [move for move in model.entries(ready) if 0 < move.df < problem.n - model.p]
+    f, log_p = model.f_tests(moves)
+    models = [problem.ordered([*inside, move.term]) for move in moves]
+    table = model_table(problem, models, [move.rss for move in moves], [model.p + move.df for move in moves])
+    effects = {
+        "term": [move.term for move in moves],
+        "df": [move.df for move in moves],
+        "estimate": [model.slope_if_added(move.term) for move in moves],
+        "partial_r2": [move.squares / problem.tss for move in moves],
+        "f": f,
+        "p_value": np.exp(log_p),
+    }
+    return pd.DataFrame(effects).join(table).iloc[np.argsort(log_p, kind="stable")].reset_index(drop=True)
+
+
+def wrong_signs(problem: Problem, models: Sequence[tuple[str, ...]], signs: Mapping[str, int]) -> list[tuple[str, ...]]:
+    """For each model, the terms whose coefficient contradicts its expected sign, +1 or −1."""
+    names = problem.named(signs)
+    if wide := [name for name in names if len(problem.columns_of([name])) > 1]:
+        raise InputError(f"`{wide[0]}` has several coefficients, so it has no one sign. Clear its expected sign.")
+    expected = {
+        int(problem.columns_of([name])[0]): (name, sign) for name, sign in zip(names, signs.values(), strict=True)
+    }
+
+    def contradictions(terms: tuple[str, ...]) -> tuple[str, ...]:
+        if not any(name in terms for name in names):
+            return ()
+        columns = problem.columns_of(terms)
+        basis = problem.reduction.basis(columns)
+        slopes = linalg.solve_triangular(basis.triangle, basis.q.T @ problem.reduction.response, check_finite=False)
+        found = zip(columns[basis.kept].tolist(), slopes, strict=True)
+        return tuple(
+            expected[column][0] for column, slope in found if column in expected and slope * expected[column][1] < 0
+        )
+
+    return [contradictions(terms) for terms in models]

@@ -1,0 +1,106 @@
+"""What the diagnostic plots show: one table per plot, on the rows that the model used."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from selector.errors import InputError
+from selector.models.model import Model
+from selector.terms.columns import Factor
+from selector.terms.problem import Problem
+from selector.terms.term import Term
+
+MOST_NOTABLE = 4
+BOX_COX_POWERS = np.linspace(-2, 2, 81)
+BOX_COX_ROWS = 20_000
+
+
+@dataclass(frozen=True)
+class TermAxis:
+    """A term as one coordinate per row: its value, or its category's place in `levels`."""
+
+    title: str
+    values: np.ndarray
+    levels: tuple[str, ...] = ()
+
+
+def notable_rows(model: Model) -> np.ndarray:
+    """Positions of the few rows that deserve a label: the most influential, and the most outlying."""
+    rows, n = model.observations, model.problem.n
+    tests = ((rows["cooks_d"], 4 / n), (rows["studentized"].abs(), 2.0), (rows["leverage"], 3 * model.p / n))
+    leaders = []
+    for (values, threshold), count in zip(tests, (2, 2, 1), strict=True):
+        scores = values.to_numpy()
+        above = np.flatnonzero(scores > threshold)
+        leaders += above[np.argsort(-scores[above], kind="stable")[:count]].tolist()
+    return np.array(list(dict.fromkeys(leaders))[:MOST_NOTABLE], dtype=np.intp)
+
+
+def normal_scores(values: np.ndarray) -> np.ndarray:
+    """Each value's expected place in a normal sample, as in R's `qqnorm`; NaN stays NaN."""
+    count = np.count_nonzero(~np.isnan(values))
+    offset = 3 / 8 if count <= 10 else 1 / 2
+    scores = np.full(len(values), np.nan)
+    scores[np.argsort(values)[:count]] = special.ndtri((np.arange(1, count + 1) - offset) / (count + 1 - 2 * offset))
+    return scores
+
+
+def term_axis(model: Model, term: str) -> TermAxis:
+    """Any candidate can be an axis, so that residuals can be read against a term that the model omits."""
+    problem = model.problem
+    definition = problem.definitions[term]
+    numeric = [part for part in definition.parts if part.column not in problem.coding.levels]
+    if numeric:
+        product = Term.of(":".join(part.name for part in numeric), numeric)
+        return TermAxis(product.name, problem.coding.matrix([product], problem.values, problem.index)[:, 0])
+    factors = [factor for name in definition.columns if isinstance(factor := problem.values[name], Factor)]
+    shape = [len(factor.levels) for factor in factors]
+    cells, codes = np.unique(np.ravel_multi_index([factor.codes for factor in factors], shape), return_inverse=True)
+    names = (
+        [factor.levels[code] for code in part]
+        for factor, part in zip(factors, np.unravel_index(cells, shape), strict=True)
+    )
+    return TermAxis(term, codes.astype(float), tuple(":".join(cell) for cell in zip(*names, strict=True)))
+
+
+def added_variable(model: Model, term: str) -> tuple[np.ndarray, np.ndarray, float]:
+    """The term and the response, each adjusted for the model's other columns, and the slope that links them.
+
+    A term of several columns is represented by its fitted effect, so its slope is 1.
+    """
+    places, fitted = model.positions_of(term), model.results.model
+    slopes = np.asarray(model.results.params)[places]
+    effect = np.ones(1) if len(places) == 1 else slopes
+    x = np.linalg.solve(fitted.normalized_cov_params[np.ix_(places, places)], effect) @ fitted.pinv_wexog[places]
+    slope = float(slopes[0]) if len(places) == 1 else 1.0
+    return x, slope * x + model.weighted_residuals, slope
+
+
+def component(model: Model, term: str) -> np.ndarray:
+    """The term's centred contribution to each fitted value."""
+    places = model.positions_of(term)
+    effect = model.results.model.exog[:, places] @ np.asarray(model.results.params)[places]
+    return effect - np.average(effect, weights=model.problem.weights)
+
+
+def box_cox(problem: Problem, terms: tuple[str, ...]) -> pd.DataFrame:
+    """The profile log-likelihood of each power of the untransformed response, relative to the best power."""
+    name = problem.response_term.columns[0]
+    raw = problem.values[name]
+    assert isinstance(raw, np.ndarray)
+    if raw.min() <= 0:
+        raise InputError(f"Box-Cox needs a positive response, and `{name}` goes down to {raw.min():g}.")
+    rows = np.random.default_rng(0).permutation(problem.n)[:BOX_COX_ROWS]
+    root = np.ones(len(rows)) if problem.weights is None else np.sqrt(problem.weights[rows])
+    values = {column: values[rows] for column, values in problem.values.items()}
+    x = problem.coding.matrix([problem.definitions[term] for term in terms], values, problem.index[rows], True)
+    x[:, 1:] -= x[:, 1:].mean(axis=0)
+    x *= root[:, None] / np.maximum(np.linalg.norm(x, axis=0), 1e-300)
+    # Dividing by the geometric mean makes the Jacobian 1.
+    scaled = raw[rows] / np.exp(np.log(raw[rows]).mean())
+    z = special.boxcox(scaled[:, None], BOX_COX_POWERS) * root[:, None]
+    rss = np.sum((z - x @ np.linalg.lstsq(x, z)[0]) ** 2, axis=0)
+    likelihood = -len(rows) / 2 * np.log(np.maximum(rss, 1e-300))
+    return pd.DataFrame({"power": BOX_COX_POWERS, "log_likelihood": likelihood - likelihood.max()})

@@ -1,0 +1,15 @@
+"""Small seeded tables."""
+
+import numpy as np
+import pandas as pd
+
+
+def mixed_table(seed, n=60):
+    """Correlated numbers a to d, factors g and h, positive weights w, and a response y that uses some of each."""
+    rng = np.random.default_rng(seed)
+    numbers = rng.normal(size=(n, 4)) + rng.normal(size=(n, 1))
+    data = pd.DataFrame(numbers, columns=list("abcd"))
+    data["g"], data["h"] = rng.choice(["x", "y", "z"], n), rng.choice(["no", "yes"], n)
+    data["w"] = rng.uniform(0.5, 3, n)
+    data["y"] = numbers @ rng.choice([0, 0.4, 1], 4) + (data["g"] == "z") + rng.normal(size=n)
+    return data
