@@ -8,7 +8,7 @@ import numpy as np
 from selector.models.criteria import Criterion
 from selector.search.kernel.arrays import Space, aligned, padded, tie_width
 from selector.terms.problem import Problem
-from selector.terms.reduction import Reduction
+from selector.terms.reduction import EPSILON, Reduction
 
 
 class Prices(NamedTuple):
@@ -43,8 +43,10 @@ class Found(NamedTuple):
     def leading(self, prices: Prices, count: int) -> "Found":
         """The best of these ranked models by a criterion; of two that tie, the smaller comes first."""
         scores = prices.slopes[self.sizes] * self.rss + prices.offsets[self.sizes]
-        best = np.argsort(scores, kind="stable")[:count]
-        return self.take(best[np.isfinite(scores[best])])
+        order = np.argsort(scores, kind="stable")[: np.isfinite(scores).sum()]
+        widths = (prices.slopes[self.sizes] * tie_width(self.rss))[order]
+        ties = np.cumsum(np.diff(scores[order], prepend=-np.inf) > widths)
+        return self.take(order[np.lexsort((order, ties))[:count]])
 
 
 def joined(parts: Iterable[Found]) -> Found:
@@ -97,11 +99,11 @@ def prices_of(problem: Problem, criterion: Criterion, largest: int) -> Prices | 
     upper, lower = whole - half, half - quarter
     slopes, offsets = np.ones(largest + 1), np.full(largest + 1, np.inf)
     if (abs(upper - 2 * lower) < 1e-7 * upper).all():
-        # At no error the value may be far smaller than at these shares, so it is read there and not extrapolated.
-        slopes[defined] = 2 * upper
-        at_zero = criterion.loss(problem, 0.0, np.flatnonzero(defined) + 1)
-        offsets[defined] = at_zero - 2 * upper * problem.perfect_rss / problem.tss
-        offsets -= offsets.min() if defined.any() else 0
+        at_zero = (
+            criterion.loss(problem, 0.0, np.flatnonzero(defined) + 1) - 2 * upper * problem.perfect_rss / problem.tss
+        )
+        charges = at_zero - at_zero.min(initial=np.inf)
+        slopes[defined], offsets[defined] = 2 * upper, np.where(charges > 8 * EPSILON * abs(at_zero), charges, 0)
     elif (abs(np.append(upper, lower) - upper[0]) < 1e-7 * upper[0]).all():
         slopes[defined], offsets[defined] = np.exp2((whole - whole[0]) / upper[0]), 0
     else:

@@ -25,7 +25,7 @@ def independent_basis(columns: np.ndarray, noise: np.ndarray) -> Basis:
     """
     kept, sound = np.arange(columns.shape[1]), 0
     q, triangle = linalg.qr(columns, mode="economic", check_finite=False)
-    while sound < (rank := min(triangle.shape)):
+    while sound < (rank := min(len(triangle), len(kept))):
         square = triangle[:rank, :rank]
         faint = np.flatnonzero(np.abs(np.diag(square)) <= noise[kept[:rank]])
         usable = int(faint[0]) if len(faint) else rank
