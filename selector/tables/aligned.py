@@ -15,6 +15,7 @@ from selector.tables.separators import SPACES, head_of
 from selector.tables.spellings import is_number
 
 _RULE = r"^[-=_+ ]*[-=_]{3}[-=_+ ]*$"
+_TWO_WORD_NAME = r"^ *\pL\S* \pL\S*  "
 _TWO_NUMBERS = r"^[-+]?[\d.,]+ +[-+]?[\d.,]+( |$)"
 _GROUPED_NUMBER = r"^[-+]?\d{1,3}( \d{3})+([.,]\d+)?$"
 
@@ -57,6 +58,8 @@ def _split_at_spaces(lines: pa.Array, limits: Limits) -> list[pa.Array] | None:
     lengths = pc.list_value_length(words).to_numpy()
     width = int(lengths[-1])
     if (lengths[1:] != width).any() or lengths[0] not in (width, width - 1):
+        return None
+    if lengths[0] < width and pc.all(pc.match_substring_regex(lines[1:], _TWO_WORD_NAME)).as_py():
         return None
     limits.check_area(len(lines), width)
     header = [""] * (width - lengths[0]) + words[0].as_py()  # R leaves its row names without a heading

@@ -133,11 +133,11 @@ def _text_column(name: str, cells: pa.Array, notes: list[str]) -> object:
     if len(pc.unique(cells[:1000])) <= 50:
         levels = defaultdict(list)
         for level in pc.unique(cells).drop_null()[:1000].to_pylist():
-            levels[level.lower()].append(level)
-        if levels.keys() <= {"true", "false"}:
+            levels[level.lower().rstrip(".")].append(level)
+        if {level.lower() for spellings in levels.values() for level in spellings} <= {"true", "false"}:
             cells = pc.ascii_upper(cells)
         elif alike := next((spellings for spellings in levels.values() if len(spellings) > 1), None):
-            notes.append(f"In `{name}`, {quoted(alike)} differ only in letter case, and count as separate categories.")
+            notes.append(f"In `{name}`, {quoted(alike)} look alike but count as separate categories.")
     return text_array(cells)
 
 

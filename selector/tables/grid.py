@@ -1,5 +1,6 @@
 """Cells as they stand in a text file or a sheet, before anything is known about them."""
 
+import re
 import unicodedata
 from dataclasses import dataclass, field
 
@@ -9,6 +10,8 @@ import pyarrow.compute as pc
 
 from selector.errors import listing
 
+# Digits, letters, signs and the point; a full-width comma must not become a separator.
+_FULL_WIDTH = re.compile("[\uff04\uff05\uff0b\uff0d\uff0e\uff10-\uff19\uff21-\uff3a\uff41-\uff5a]+")
 _INVISIBLE = {"\u00a0": " ", "\u202f": " ", "\u2009": " ", "\u200b": "", "\ufeff": ""}
 
 
@@ -38,11 +41,12 @@ def filled(column: pa.Array) -> np.ndarray:
 
 
 def tidied(text: str) -> str:
-    """Text without the differences that cannot be seen: kinds of space, and accents stored apart."""
+    """Text without differences of typography: kinds of space, widths of digit, accents stored apart."""
     if text.isascii():
         return text
     for character, plain in _INVISIBLE.items():
         text = text.replace(character, plain)
+    text = _FULL_WIDTH.sub(lambda run: unicodedata.normalize("NFKC", run[0]), text)
     return unicodedata.normalize("NFC", text)
 
 

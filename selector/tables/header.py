@@ -72,9 +72,9 @@ def _outranks(row: list[str], above: list[list[str]], numeric: list[int], after_
     if all(_first(other).startswith("#") for other in above) and not _holds_units(row, numeric):
         return above[0][0] != "#" and (len(names) > 1 or ":" in _first(above[-1]) or _count(row) > _count(above[-1]))
     if all(_count(other) <= 2 and is_word(_first(other)) for other in above):
-        lone_header = len(above) == 1 and not _has_value(above[0])
+        could_be_data = len(above) == 1 and not _has_value(above[0]) and len(set(names)) < 2
         wider = _count(row) > 2 and (len(set(names)) > 1 or bool(above[-1][0]))
-        if wider or (after_gap and not (lone_header and _holds_units(row, numeric))) or _first(above[-1])[-1] == ":":
+        if wider or (after_gap and not could_be_data and not _looks_like_units(row)) or _first(above[-1])[-1] == ":":
             return True
     if len(above) > 2 or any(map(_has_value, above)) or len(set(names)) < 2 or _looks_like_units(row):
         return False
@@ -117,5 +117,4 @@ def _holds_units(row: list[str], numeric: list[int]) -> bool:
     words = [row[at] for at in numeric if is_word(row[at])]
     if not words or _has_value(row):
         return False
-    only_above_numbers = len(words) == _count(row)
-    return _looks_like_units(row) or len(set(words)) >= (2 if only_above_numbers else 3)
+    return _looks_like_units(row) or (len(words) == _count(row) and len(set(words)) > 1)

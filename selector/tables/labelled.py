@@ -12,11 +12,14 @@ from selector.tables.frames import standardized
 from selector.tables.options import Options
 
 _MOST_UNLABELLED_LEVELS = 10
+_TRANSPORT_RECORD = 80
 
 
 def read_labelled(content: bytes, options: Options, kind: str) -> pd.DataFrame:
     import pyreadstat
 
+    if kind == "xport" and len(content) % _TRANSPORT_RECORD:
+        raise EOFError  # the format does not count its rows, so nothing else would miss them
     read = getattr(pyreadstat, f"read_{kind}")
     limits = options.limits
     settings = {"encoding": options.encoding} if options.encoding and kind != "por" else {}

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow.compute as pc
 
-from selector.errors import InputError
+from selector.errors import InputError, counted
 from selector.tables.grid import Grid, excerpt, filled
 from selector.tables.header import find_top
 from selector.tables.numerals import scan
@@ -15,6 +15,7 @@ from selector.tables.spellings import is_number, is_word
 
 _HEAD_ROWS = 100
 _FOOT_ROWS = 20
+_NOTE = re.compile(r"[:©]|^[*#(\[†]|(\S+ +){3}")
 _SUMMARY = re.compile(
     r"(?i)((grand |overall )?totals?( général| general)?|totale|totaal|sum|summe|suma|somme|gesamt\w*|insgesamt"
     r"|all|mean|average|avg|mittelwert|moyenne):?"
@@ -75,24 +76,29 @@ def _without_footer(grid: Grid, body: np.ndarray, counts: np.ndarray) -> np.ndar
         body = np.setdiff1d(body, comments, assume_unique=True)
     foot = grid.rows(body[-_FOOT_ROWS:])
     first_column = min(next(at for at, cell in enumerate(row) if cell) for row in foot)
+    starts_with_number = is_number(foot[0][first_column])
+
+    def is_footnote(row: list[str], at: int) -> bool:
+        """A name with no values beside it is still a row of data, unless it is set apart or reads like a note."""
+        text = row[first_column]
+        is_alone = is_word(text) and row.count("") == len(row) - 1
+        return is_alone and (starts_with_number or body[at] > body[at - 1] + 1 or bool(_NOTE.search(text)))
+
     stop = len(body)
-    while len(foot) > 1 and (_is_footnote(foot[-1], first_column) or _summary_label(foot[-1])):
+    while len(foot) > 1 and (is_footnote(foot[-1], stop - 1) or _summary_label(foot[-1])):
         foot.pop()
         stop -= 1
     kept = np.ones(len(body), dtype=bool)
     for at, row in enumerate(grid.rows(body[stop:]) if stop < len(body) else [], stop):
-        if _is_footnote(row, first_column) or _summarises(grid, row, body[:stop]):
+        label = _summary_label(row)
+        if not is_footnote(row, at) and pc.index(grid.columns[row.index(label)].take(body[:stop]), label).as_py() >= 0:
+            continue  # a category like any other
+        if is_footnote(row, at) or _summarises(grid, row, body[:stop]):
             grid.notes.append(f"Skipped {grid.place(body[at])} below the table: {excerpt(row)}.")
             kept[at] = False
-        elif not pc.any(
-            pc.equal(grid.columns[row.index(label := _summary_label(row))].take(body[:stop]), label)
-        ).as_py():
+        else:
             grid.notes.append(f"Kept {grid.place(body[at])}, `{label}`, as it is no sum or mean of the rows above.")
     return body[kept]
-
-
-def _is_footnote(row: list[str], first_column: int) -> bool:
-    return is_word(row[first_column]) and row.count("") == len(row) - 1
 
 
 def _summary_label(row: list[str]) -> str:
@@ -101,9 +107,6 @@ def _summary_label(row: list[str]) -> str:
 
 def _summarises(grid: Grid, row: list[str], above: np.ndarray) -> bool:
     """Whether at least half of the row's numbers are the sums or means of their columns, up to rounding."""
-    label = _summary_label(row)
-    if pc.any(pc.equal(grid.columns[row.index(label)].take(above), label)).as_py():
-        return False  # a category like any other
     agreements = []
     for column, cell in zip(grid.columns, row, strict=True):
         if is_number(cell):
@@ -148,7 +151,7 @@ def _checked_against_lengths(
         (cells,) = grid.rows(spilled[:1])
         raise InputError(
             f"There are {lengths[spilled[0]]} values on {grid.place(spilled[0])}, {excerpt(cells)}, "
-            f"but the table has {named} columns. Put quotes around any value that holds the separator, "
+            f"but the table has {counted(named, 'column')}. Put quotes around any value that holds the separator, "
             "or give every column a name."
         )
     if len(short := body[lengths[body] < named]):

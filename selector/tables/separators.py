@@ -65,6 +65,8 @@ def _score(rows: list[list[str]], separator: str) -> float:
         wordy = sum(len(cell.split()) for cell in cells) >= 2.5 * len(cells)
         if separator == SPACES or regular < 0.7 or (wordy and (regular < 1 or len(split) < 5)):
             return 0
+    if separator == SPACES and regular < 0.7 and 6 * len(numerals) < len(cells):
+        return 0
     has_header = start == 0 or not any(is_number(cell.strip()) for cell in rows[start])
     numeric_share = len("".join(numerals)) / max(len("".join(cells)), 1)
     # Spaces turn up inside the cells of any table, so they must do clearly better.

@@ -29,7 +29,7 @@ def text_grid(content: bytes, options: Options) -> Grid:
         text = re.sub(r"(?m)^```\w* *$", "", text)
     if declared := re.match(r'(?i)"?sep=([\t -~])"?[,;\t]*(?=\n)', text):
         text = text[declared.end() :]
-    if not text or text.isspace():
+    if not re.search(r"[^\s,;|]", text):
         raise NoTable("The file is empty. Choose one with a line of column names and some rows of data.")
 
     separator = declared[1] if declared and declared[1] != '"' else find_separator(head_of(text))
@@ -45,9 +45,9 @@ def text_grid(content: bytes, options: Options) -> Grid:
 
 
 def _decoded(content: bytes, encoding: str | None) -> tuple[str, list[str]]:
-    if encoding:
+    if encoding or not content:
         try:
-            return content.decode(encoding), []
+            return content.decode(encoding or "utf-8"), []
         except LookupError:
             raise InputError(f"`{encoding}` is not a known encoding. Try `utf-8` or `windows-1252`.") from None
         except UnicodeError:
@@ -55,7 +55,9 @@ def _decoded(content: bytes, encoding: str | None) -> tuple[str, list[str]]:
     decoded = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
     found = decoded.original_encoding or "utf-8"
     note = f"Read as `{found}` text. If letters look wrong, name the encoding or save the file as UTF-8."
-    return decoded.unicode_markup or "", [] if found.startswith("utf") else [note]
+    return decoded.unicode_markup or "", [] if found.startswith(
+        "utf"
+    ) and not decoded.contains_replacement_characters else [note]
 
 
 def _refuse_other_text(start: str) -> None:
