@@ -72,8 +72,12 @@ def _adjusted_r2(problem: Problem, rss: np.ndarray, p: np.ndarray) -> np.ndarray
     return 1 - _mse(problem, rss, p) * (problem.n - 1) / problem.tss
 
 
+def _s2(problem: Problem) -> float:
+    return np.nan if problem.s2 is None else problem.s2
+
+
 def _cp(problem: Problem, rss: np.ndarray, p: np.ndarray) -> np.ndarray:
-    return rss / (problem.s2 or np.nan) - (problem.n - 2 * p)
+    return rss / _s2(problem) - (problem.n - 2 * p)
 
 
 def _aic(problem: Problem, rss: np.ndarray, p: np.ndarray) -> np.ndarray:
@@ -90,12 +94,12 @@ def _bic(problem: Problem, rss: np.ndarray, p: np.ndarray) -> np.ndarray:
 
 
 def _sawa_bic(problem: Problem, rss: np.ndarray, p: np.ndarray) -> np.ndarray:
-    q = problem.n * (problem.s2 or np.nan) / rss
+    q = problem.n * _s2(problem) / rss
     return _log_error(problem, rss) + 2 * (p + 2) * q - 2 * q**2
 
 
 def _extended_bic(problem: Problem, rss: np.ndarray, p: np.ndarray) -> np.ndarray:
-    m, size = problem.width, p - 1
+    m, size = problem.candidate_columns, p - 1
     return _bic(problem, rss, p) + 2 * (gammaln(m + 1) - gammaln(size + 1) - gammaln(m - size + 1))
 
 

@@ -138,7 +138,7 @@ class Model:
         pinned = self.problem.index[np.isnan(spare_leverage(self.solution.leverage))]
         aliased = [self._names[column] for column in np.setdiff1d(np.arange(len(self._names)), self.solution.kept)]
         notes = {
-            "This model fits perfectly, which is likely a leak. Tests and likelihood criteria are blank.": self.is_perfect,
+            "This model fits perfectly, which is likely a leak. Tests and some criteria are blank.": self.is_perfect,
             f"PRESS is blank, as is the studentized residual of {rows_named(pinned)}: with leverage 1, "
             "such a row has a parameter to itself.": len(pinned),
             f"No coefficient for {quoted(aliased, 3)}, which the other columns determine.": aliased,

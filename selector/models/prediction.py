@@ -6,8 +6,7 @@ from scipy import special
 
 from selector.errors import InputError, quoted
 from selector.models.least_squares import LeastSquares
-from selector.tables.cells import as_numbers
-from selector.terms.columns import MISSING_LEVEL, Factor, Values, as_factor, column_values, rows_named, with_text_names
+from selector.terms.columns import MISSING_LEVEL, Factor, Values, as_factor, read_numbers, with_text_names
 from selector.terms.problem import Problem
 from selector.terms.term import Part
 
@@ -76,28 +75,15 @@ def _new_values(problem: Problem, names: list[str], new_rows: pd.DataFrame) -> d
             known = [codes.get(level, codes.get(level.casefold(), -1)) for level in (*factor.levels, MISSING_LEVEL)]
             values[name] = Factor(np.array(known)[factor.codes], levels)
         else:
-            values[name] = _numbers(name, column, is_date=problem.data[name].dtype.kind == "M")
+            values[name] = read_numbers(name, column, is_date=problem.data[name].dtype.kind == "M")
     return values
-
-
-def _numbers(name: str, column: pd.Series, is_date: bool = False) -> np.ndarray:
-    if isinstance(values := column_values(column), np.ndarray):
-        return values
-    text = column.astype("str")
-    read = pd.to_datetime(text, errors="coerce", format="ISO8601") if is_date else as_numbers(text)
-    if (bad := read.isna() & column.notna()).any():
-        kind = "a date such as 2024-12-31" if is_date else "a number"
-        raise InputError(
-            f"`{name}` needs {kind} in {rows_named(column.index[bad])}, not {quoted(column[bad].unique(), 3)}."
-        )
-    return _numbers(name, read)
 
 
 def _new_weights(problem: Problem, new_rows: pd.DataFrame, average: float) -> np.ndarray:
     """A new row is as precise as its weight says or, without one, as the average fitted row."""
     if problem.weights_column is None or problem.weights_column not in new_rows.columns:
         return np.full(len(new_rows), average)
-    given = _numbers(problem.weights_column, new_rows[problem.weights_column])
+    given = read_numbers(problem.weights_column, new_rows[problem.weights_column])
     return np.where(given > 0, given, average)
 
 

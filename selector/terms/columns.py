@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from selector.errors import InputError, listing, quoted
+from selector.tables.cells import as_numbers
 from selector.terms.term import Part
 
 MISSING_LEVEL = "(missing)"
@@ -56,6 +57,19 @@ def column_values(column: pd.Series) -> Values:
     return as_factor(column)
 
 
+def read_numbers(name: str, column: pd.Series, is_date: bool = False) -> np.ndarray:
+    """Values given for a numeric column, perhaps typed as text."""
+    if isinstance(values := column_values(column), np.ndarray):
+        return values
+    text = column.astype("str")
+    read = pd.to_datetime(text, errors="coerce", format="ISO8601") if is_date else as_numbers(text.rename(name))
+    if (bad := read.isna() & column.notna()).any():
+        kind = "a date such as 2024-12-31" if is_date else "a number"
+        where = f" in {rows_named(column.index[bad])}" if len(column) > 1 else ""
+        raise InputError(f"`{name}` needs {kind}{where}, not {quoted(column[bad].unique(), 3)}.")
+    return read_numbers(name, read)
+
+
 def as_factor(column: pd.Series) -> Factor:
     if column.dtype == object:
         column = column.map(level_name, na_action="ignore")
@@ -81,7 +95,7 @@ def part_values(part: Part, values: np.ndarray, row_names: pd.Index) -> np.ndarr
         if part.power != 1:
             result = result**part.power
         # Squares of anything larger overflow.
-        if -1e150 < result.min(initial=0) and result.max(initial=0) < 1e150:
+        if result.min(initial=0) > -1e150 and result.max(initial=0) < 1e150:
             return result
         bad = ~(np.abs(result) < 1e150) & ~np.isnan(values)
     if not bad.any():
@@ -108,3 +122,8 @@ def with_text_names(data: object) -> pd.DataFrame:
         twice = pd.Index(names)[pd.Index(names).duplicated()].unique()
         raise InputError(f"More than one column is called {quoted(twice)}. Give each its own name.")
     return data.copy(deep=False) if data.columns.inferred_type == "string" else data.set_axis(names, axis="columns")
+
+
+def day_name(days: float) -> str:
+    """The date that `column_values` turned into this number."""
+    return pd.Timestamp(round(days * 86_400), unit="s").isoformat(" ").removesuffix(" 00:00:00")

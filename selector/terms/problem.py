@@ -1,6 +1,7 @@
 """A response, its candidate terms and their common rows: everything that a search or a fit starts from."""
 
 import copy
+import itertools
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 
@@ -15,7 +16,7 @@ from selector.terms import dependence
 from selector.terms.columns import MISSING_LEVEL, Columns, Factor, Values, rows_named, with_text_names
 from selector.terms.defaults import default_candidates
 from selector.terms.design import Coding
-from selector.terms.reduction import reduce_design
+from selector.terms.reduction import Reduction, reduce_design
 from selector.terms.rows import common_rows
 from selector.terms.term import Term, hierarchy_needs, parse_term
 
@@ -83,7 +84,9 @@ class Problem:
         self.index = self.data.index[self.rows.used]
         self.values = self._on_common_rows(columns, used, reference or {})
         self.coding = Coding(candidates, self.values, self.weights, hierarchy)
-        self._reduce(sorted(candidates, key=lambda term: term.name))
+        self._lay_out_columns()
+        self.candidate_columns = self.width  # Unlike `width`, this survives narrowing.
+        self._reduce()
 
     def narrowed(self, among: Iterable[str], force_in: Iterable[str]) -> "Problem":
         """Fewer candidates or more forced ones, with the same rows and yardsticks, so that criteria still compare."""
@@ -91,7 +94,13 @@ class Problem:
         narrow.forced = self.with_needs(force_in)
         narrow.terms = self.with_needs([*among, *narrow.forced])
         narrow.needs = {term: self.needs[term] for term in narrow.terms}
-        narrow.largest_size = min(self.largest_size, self.reduction.solve(self.columns_of(narrow.terms))[1])
+        columns, whole = np.r_[self.columns_of(sorted(narrow.terms)), -1], self.reduction
+        r = np.asfortranarray(np.linalg.qr(whole.r[:, columns], mode="r"))
+        narrow.reduction = Reduction(r, whole.noise[columns], whole.means[columns], whole.lengths[columns])
+        narrow._lay_out_columns()
+        narrow._basis = narrow.reduction.basis(np.arange(narrow.width))
+        narrow.p_full = len(narrow._basis.kept) + 1
+        narrow.largest_size = min(self.largest_size, narrow.p_full - 1)
         return narrow
 
     def on_rows(self, positions: np.ndarray) -> "Problem":
@@ -152,7 +161,7 @@ class Problem:
         groups = listing((f"({quoted(group)})" for group in self.dependent_groups), 3)
         notes = {
             f"{quoted(self.leak)} fit{'s' if len(self.leak) == 1 else ''} `{self.response}` perfectly, which is "
-            "likely a leak. Leave out what was computed from the response; until then some criteria are blank.": self.leak,
+            "likely a leak, and leaves some criteria blank. Leave out what was computed from the response.": self.leak,
             f"The candidates could fit all {self.n:,} rows exactly, so Cp and Sawa's BIC, which need the full model's "
             f"error, are blank, and sizes stop at {self.largest_size}.": self.saturated,
             self.rows.loss: self.rows.lost_to,
@@ -225,16 +234,17 @@ class Problem:
                 raise InputError(f"`{level}` is not a category of `{name}`. Choose another reference level.")
         return values
 
-    def _reduce(self, by_name: list[Term]) -> None:
-        widths = [self.coding.width(term) for term in by_name]
-        self.width = sum(widths)
-        self._refuse_oversize(max(zip(widths, (term.name for term in by_name), strict=True)))
-        self._owners = [term.name for term, width in zip(by_name, widths, strict=True) for _ in range(width)]
-        ends = np.cumsum(widths).tolist()
-        self._spans = {
-            term.name: range(end - width, end) for term, width, end in zip(by_name, widths, ends, strict=True)
-        }
+    def _lay_out_columns(self) -> None:
+        """By name, so that no result depends on the order in which the user listed the terms."""
+        widths = {name: self.coding.width(self.definitions[name]) for name in sorted(self.terms)}
+        self.width = sum(widths.values())
+        self._refuse_oversize(max((width, name) for name, width in widths.items()))
+        self._owners = [name for name, width in widths.items() for _ in range(width)]
+        ends = zip(widths.items(), itertools.accumulate(widths.values()), strict=True)
+        self._spans = {name: range(end - width, end) for (name, width), end in ends}
 
+    def _reduce(self) -> None:
+        by_name = [self.definitions[name] for name in self._spans]
         matrix = self.coding.matrix([*by_name, self.response_term], self.values, self.index)
         self.reduction = reduction = reduce_design(matrix, self.weights)
         self.tss = reduction.tss

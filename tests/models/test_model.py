@@ -178,7 +178,9 @@ def test_prediction_returns_to_the_original_scale(response, back):
     assert ((found["lower"] < found["predicted"]) & (found["predicted"] < found["upper"])).all()
 
 
-@pytest.mark.parametrize(("new", "cause"), [({"b": [1]}, "lack `a`"), ({"a": ["tall"]}, "needs a number in row 0")])
+@pytest.mark.parametrize(
+    ("new", "cause"), [({"b": [1]}, "lack `a`"), ({"a": ["1", "tall"]}, "needs a number in row 1")]
+)
 def test_bad_new_rows_name_their_cause(new, cause):
     with pytest.raises(InputError, match=cause):
         selector.fit(Problem(mixed_table(0), "y"), ["a"]).predict(pd.DataFrame(new))

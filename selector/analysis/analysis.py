@@ -1,0 +1,259 @@
+"""A spec and all that follows from it, each part computed when first needed and then kept."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Protocol, TypeVar
+
+import pandas as pd
+
+from selector.analysis import preparation
+from selector.analysis.cache import Cache, digest
+from selector.analysis.spec import Source, Spec
+from selector.errors import InputError
+from selector.models.comparison import wrong_signs
+from selector.models.criteria import CRITERIA, Criterion, default_criterion, model_table
+from selector.models.model import Model, fit
+from selector.search.ranking import Ranking, rank
+from selector.search.result import SearchResult
+from selector.search.stepwise import StepwisePath, stepwise
+from selector.search.subsets import MOST_TERMS_LISTED, Search
+from selector.search.tiers import TieredSearch
+from selector.terms.columns import MISSING_LEVEL, Columns, Factor, level_name
+from selector.terms.defaults import default_candidates, guess_label
+from selector.terms.problem import Problem
+from selector.terms.term import Part, term_name
+
+T = TypeVar("T")
+AnySearch = Search | TieredSearch
+
+BEST_OF_EACH_SIZE = 5
+MOST_TERMS_SHOWN_IN_FULL = 12
+TRANSFORMS = {
+    "none": ("", 1),
+    "log": ("log", 1),
+    "sqrt": ("sqrt", 1),
+    "inverse_sqrt": ("", -0.5),
+    "inverse": ("", -1),
+    "square": ("", 2),
+}
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    result: SearchResult
+    running: bool
+    progress: float
+
+
+class Host(Protocol):
+    """What an analysis needs from wherever it runs."""
+
+    cache: Cache
+
+    def table(self, source: Source) -> pd.DataFrame:
+        """Raises InputError unless this visitor may read the table."""
+
+    def search(self, key: str, first_aim: str, make: Callable[[], AnySearch]) -> Snapshot: ...
+
+
+class Analysis:
+    def __init__(self, spec: Spec, host: Host) -> None:
+        self.spec, self.host = spec, host
+        # Reading the table first checks the visitor's right to it, and so to every result kept under its key.
+        self.table = host.table(spec.source)
+
+    def of(self, spec: Spec) -> "Analysis":
+        return Analysis(spec, self.host)
+
+    def kept(self, key: tuple, compute: Callable[[], T], size: Callable[[T], int] = lambda _: 0) -> T:
+        return self.host.cache.get(digest(self.spec.source, key), compute, size)
+
+    @cached_property
+    def typed_key(self) -> str:
+        return digest(self.spec.source, self.spec.data.missing_codes, self.spec.data.types)
+
+    @cached_property
+    def rows_key(self) -> str:
+        return digest(self.typed_key, self.spec.data.filters)
+
+    @cached_property
+    def problem_key(self) -> str:
+        spec = self.spec
+        terms = spec.response, spec.transform, list(spec.roles), spec.with_role("forced"), spec.hierarchy
+        return digest(spec.source, spec.data, terms, spec.convention)
+
+    @cached_property
+    def typed(self) -> pd.DataFrame:
+        return self.kept(("typed", self.typed_key), lambda: preparation.typed(self.table, self.spec.data), self._copied)
+
+    @cached_property
+    def rows(self) -> pd.DataFrame:
+        """The rows that pass the filters, excluded ones included."""
+        filters = self.spec.data.filters
+        return self.kept(("rows", self.rows_key), lambda: preparation.filtered(self.typed, filters), self._copied)
+
+    @cached_property
+    def defaults(self) -> tuple[list[str], dict[str, str]]:
+        """The default candidates, and why each other column is not one."""
+        response, choices = self.spec.response, self.spec.data
+
+        def compute() -> tuple[list[str], dict[str, str]]:
+            preparation.require_columns(self.rows, [response])
+            columns = Columns(self.rows)
+            if isinstance(columns[response], Factor) or self.rows.empty:
+                Problem(self.rows, response)  # Says what is wrong.
+            weights = [] if choices.weights is None else [choices.weights]
+            chosen, omitted = default_candidates(columns, response, weights, choices.missing_as_category)
+            return chosen, omitted | dict.fromkeys(weights, "gives the weights")
+
+        return self.kept(("defaults", self.rows_key, response, choices.weights, choices.missing_as_category), compute)
+
+    @cached_property
+    def problem(self) -> Problem:
+        return self.kept(("problem", self.problem_key), self._problem, lambda problem: self._copied(problem.data))
+
+    @cached_property
+    def label(self) -> str | None:
+        """The column that names the rows; None leaves them their numbers."""
+        if self.spec.label is None:
+            return self.kept(("label", self.typed_key), lambda: guess_label(self.typed))
+        return self.spec.label if self.spec.label in self.typed.columns else None
+
+    def row_names(self, rows: Iterable[int]) -> list[str]:
+        numbers = list(rows)
+        names = [None] * len(numbers) if self.label is None else self.typed[self.label].reindex(numbers).tolist()
+        return [f"row {row}" if pd.isna(name) else level_name(name) for row, name in zip(numbers, names, strict=True)]
+
+    @cached_property
+    def criterion(self) -> Criterion:
+        chosen = CRITERIA.get(self.spec.criterion or "")
+        return chosen if chosen and chosen.exists(self.problem) else default_criterion(self.problem)
+
+    @cached_property
+    def n_best(self) -> int | None:
+        choice, free = self.spec.search.n_best, len(self.problem.terms) - len(self.problem.forced)
+        if isinstance(choice, int):
+            return choice
+        return (
+            None if free <= (MOST_TERMS_SHOWN_IN_FULL if choice == "all" else MOST_TERMS_LISTED) else BEST_OF_EACH_SIZE
+        )
+
+    @cached_property
+    def haystack(self) -> list[str]:
+        return [term for term in self.spec.with_role("haystack") if term in self.problem.terms]
+
+    @cached_property
+    def search(self) -> Snapshot:
+        problem, options, name = self.problem, self.spec.search, self.criterion.name
+
+        def make() -> AnySearch:
+            if self.haystack:
+                return TieredSearch(problem, self.haystack, name, self.n_best, options.max_size, options.time_limit)
+            return Search(problem, self.n_best, options.max_size, options.time_limit, name)
+
+        key = digest(self.problem_key, self.n_best, options.max_size, self.haystack and (self.haystack, name))
+        return self.host.search(key, digest(name, options.time_limit), make)
+
+    @cached_property
+    def ranking_key(self) -> str:
+        found = self.search.result.table[["rss", "proven"]].to_numpy(dtype=float).tobytes()
+        return digest(self.problem_key, found, self.n_best, self.criterion.name, self.spec.signs)
+
+    @cached_property
+    def ranking(self) -> Ranking:
+        return self.kept(("ranking", self.ranking_key), self._ranking)
+
+    @cached_property
+    def signs(self) -> dict[str, int]:
+        """The expected signs that still apply: those of candidates with one coefficient."""
+        problem = self.problem
+        return {
+            t: sign for t, sign in self.spec.signs.items() if t in problem.terms and len(problem.columns_of([t])) == 1
+        }
+
+    @cached_property
+    def selected(self) -> tuple[str, ...]:
+        if self.spec.selected is None:
+            return self.ranking.winner
+        return self.problem.with_needs([*self.problem.forced, *self.problem.ordered(self.spec.selected)])
+
+    @cached_property
+    def model_key(self) -> str:
+        return digest(self.problem_key, self.selected)
+
+    @cached_property
+    def model(self) -> Model:
+        return self.fit(self.selected)
+
+    def fit(self, terms: tuple[str, ...]) -> Model:
+        problem = self.problem
+        return self.kept(
+            ("model", self.problem_key, terms), lambda: fit(problem, terms), lambda m: 16 * problem.n * (m.p + 5)
+        )
+
+    @cached_property
+    def path(self) -> StepwisePath:
+        options = self.spec.stepwise
+
+        def compute() -> StepwisePath:
+            start = None if options.start is None else self.problem.ordered(options.start)
+            return stepwise(self.problem, options.direction, options.by, options.enter, options.stay, start)
+
+        return self.kept(("path", self.problem_key, options), compute)
+
+    @cached_property
+    def step(self) -> int:
+        """The step on show: that of the selected model if it is on the path, or else the last one looked at."""
+        models, looked_at = [stage.terms for stage in self.path.stages], self.spec.view.step
+        step = len(models) - 1 if looked_at is None else min(looked_at, len(models) - 1)
+        return models.index(self.selected) if self.selected != models[step] and self.selected in models else step
+
+    def model_ids(self, models: Iterable[Iterable[str]]) -> list[str]:
+        """Short names for clicks to send back. They lapse when the list of candidates changes."""
+        bits = {term: 1 << place for place, term in enumerate(self.problem.terms)}
+        edition = digest(self.problem.terms)[:6]
+        return [f"{edition}-{sum(bits[term] for term in terms):x}" for terms in models]
+
+    def model_with_id(self, model_id: str) -> tuple[str, ...]:
+        edition, _, mask = model_id.partition("-")
+        if edition != digest(self.problem.terms)[:6]:
+            raise InputError("The candidates changed before that click arrived. Pick the model again.")
+        bits = int(mask, 16)
+        return tuple(term for place, term in enumerate(self.problem.terms) if bits >> place & 1)
+
+    def _copied(self, data: pd.DataFrame) -> int:
+        shares_the_table = len(data) == len(self.table) and not self.spec.data.missing_codes
+        return 0 if shares_the_table else int(data.memory_usage().sum())
+
+    def _problem(self) -> Problem:
+        spec, choices = self.spec, self.spec.data
+        preparation.require_columns(self.rows, [spec.response, choices.weights, *choices.reference])
+        data = self.rows.drop(list(choices.excluded_rows), errors="ignore") if choices.excluded_rows else self.rows
+        columns = Columns(data)
+        reference = {
+            name: level
+            for name, level in choices.reference.items()
+            if isinstance(factor := columns[name], Factor) and level in (*factor.levels, MISSING_LEVEL)
+        }
+        return Problem(
+            data,
+            term_name([Part(spec.response, *TRANSFORMS[spec.transform])], data.columns),
+            list(spec.roles),
+            spec.with_role("forced"),
+            choices.weights,
+            convention=spec.convention,
+            hierarchy=spec.hierarchy,
+            missing_as_category=choices.missing_as_category,
+            reference=reference,
+        )
+
+    def _ranking(self) -> Ranking:
+        problem, table = self.problem, self.search.result.table
+        models = table["terms"].tolist()
+        if self.criterion.source not in table:
+            table = model_table(problem, models, table["rss"], table["p"], with_press=True).assign(
+                proven=table["proven"]
+            )
+        table = table.assign(id=self.model_ids(models), wrong_signs=wrong_signs(problem, models, self.signs))
+        return rank(problem, table, self.criterion, self.n_best)

@@ -1,0 +1,118 @@
+"""Edits of how models are chosen, which one is selected, and where the user is looking."""
+
+from typing import Any, Literal
+
+from selector.analysis.analysis import Analysis
+from selector.analysis.goals import GOALS
+from selector.analysis.spec import MOST_PINNED, CriterionName, Spec
+from selector.errors import InputError
+from selector.models.criteria import criterion_named
+from selector.models.model import checked_terms
+from selector.search.stepwise import PRESETS
+from selector.terms.problem import one_of
+
+__all__ = [
+    "go_to_step",
+    "look",
+    "pick_row",
+    "pin",
+    "select",
+    "set_criterion",
+    "set_goal",
+    "set_option",
+    "set_preset",
+    "set_search",
+    "set_start",
+    "set_stepwise",
+    "toggle_term",
+    "unpin",
+]
+
+
+def look(analysis: Analysis, changes: dict[str, Any]) -> Spec:
+    return analysis.spec.looking(**changes)
+
+
+def pick_row(analysis: Analysis, row: int) -> Spec:
+    return analysis.spec.looking(row=None if row == analysis.spec.view.row else row)
+
+
+def select(analysis: Analysis, model_id: str) -> Spec:
+    return _selecting(analysis, analysis.model_with_id(model_id))
+
+
+def toggle_term(analysis: Analysis, name: str) -> Spec:
+    """Under hierarchy, a term enters with what it needs and leaves with what needs it."""
+    problem, selected, (term,) = analysis.problem, analysis.selected, analysis.problem.named([name])
+    if term in problem.forced:
+        raise InputError(f"`{term}` is forced into every model. Release it in the list of predictors first.")
+    if term in selected:
+        return _selecting(analysis, tuple(other for other in selected if term not in (other, *problem.needs[other])))
+    return _selecting(analysis, problem.with_needs([*selected, term]))
+
+
+def pin(analysis: Analysis, model_id: str) -> Spec:
+    pinned = list(dict.fromkeys([*analysis.spec.pinned, analysis.model_with_id(model_id)]))
+    if len(pinned) > MOST_PINNED:
+        raise InputError(f"At most {MOST_PINNED} models can be pinned. Unpin one on the Compare screen.")
+    return analysis.spec.but(pinned=pinned)
+
+
+def unpin(analysis: Analysis, terms: tuple[str, ...]) -> Spec:
+    return analysis.spec.but(pinned=[other for other in analysis.spec.pinned if set(other) != set(terms)])
+
+
+def set_criterion(analysis: Analysis, name: CriterionName) -> Spec:
+    criterion_named(analysis.problem, name)
+    return analysis.spec.but(criterion=name, goal=None, selected=None)
+
+
+def set_goal(analysis: Analysis, name: str | None) -> Spec:
+    if name is None:
+        return analysis.spec.but(goal=None)
+    goal = GOALS[one_of("goal", name, GOALS)]
+    walk = goal.stepwise.but(direction="forward") if analysis.problem.saturated else goal.stepwise
+    spec = analysis.spec.but(goal=name, criterion=goal.criterion, stepwise=walk, selected=None)
+    spec = spec.looking(screen=goal.screen, step=None)
+    return _at_end_of_path(analysis, spec) if goal.screen == "stepwise" else spec
+
+
+def set_option(analysis: Analysis, field: Literal["convention", "label"], value: str | None) -> Spec:
+    return analysis.spec.but(**{field: value})
+
+
+def set_search(analysis: Analysis, field: Literal["n_best", "max_size", "time_limit"], value: str | int) -> Spec:
+    return analysis.spec.but(search=analysis.spec.search.but(**{field: None if value == "" else value}), selected=None)
+
+
+def set_stepwise(analysis: Analysis, field: Literal["direction", "by", "enter", "stay"], value: str) -> Spec:
+    changes = {field: value.replace(",", ".")}
+    return _at_end_of_path(analysis, analysis.spec.but(stepwise=analysis.spec.stepwise.but(**changes)))
+
+
+def set_preset(analysis: Analysis, name: str) -> Spec:
+    preset, options = PRESETS[one_of("preset", name, PRESETS)], analysis.spec.stepwise
+    enter, stay = preset.levels(options.direction)
+    return _at_end_of_path(analysis, analysis.spec.but(stepwise=options.but(by=preset.by, enter=enter, stay=stay)))
+
+
+def set_start(analysis: Analysis, start: Literal["usual", "selected", "all", "none"]) -> Spec:
+    terms = {"usual": None, "selected": analysis.selected, "all": analysis.problem.terms, "none": ()}[start]
+    return _at_end_of_path(analysis, analysis.spec.but(stepwise=analysis.spec.stepwise.but(start=terms)))
+
+
+def go_to_step(analysis: Analysis, step: int | Literal["back", "next"]) -> Spec:
+    stages = analysis.path.stages
+    number = step if isinstance(step, int) else analysis.step + (1 if step == "next" else -1)
+    number = max(0, min(number, len(stages) - 1))
+    return analysis.spec.but(selected=stages[number].terms).looking(step=number)
+
+
+def _selecting(analysis: Analysis, terms: tuple[str, ...]) -> Spec:
+    checked_terms(analysis.problem, terms)
+    return analysis.spec.but(selected=terms)
+
+
+def _at_end_of_path(analysis: Analysis, spec: Spec) -> Spec:
+    changed = analysis.of(spec)
+    return go_to_step(changed, len(changed.path.stages) - 1)

@@ -1,0 +1,74 @@
+"""Runs searches off the request thread: one for each browser tab, cancelled when the tab asks for another."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from cachetools import LRUCache
+
+from selector.analysis.analysis import AnySearch, Snapshot
+
+FIRST_WAIT = 0.25  # Most searches end within this, and so never show a progress bar.
+MOST_TABS = 256
+MOST_FINISHED = 256
+
+
+@dataclass(frozen=True)
+class _Job:
+    key: str
+    first_aim: str
+    search: AnySearch
+
+
+class _Jobs(LRUCache[str, _Job]):
+    def popitem(self) -> tuple[str, _Job]:
+        tab, job = super().popitem()
+        job.search.stop()
+        return tab, job
+
+
+class Searches:
+    def __init__(self) -> None:
+        self._jobs = _Jobs(MOST_TABS)
+        # Only proven results are shared: where a search was cut short is one tab's own business.
+        self._finished: LRUCache[str, Snapshot] = LRUCache(MOST_FINISHED)
+        self._lock = threading.Lock()
+
+    def snapshot(self, tab: str, key: str, first_aim: str, make: Callable[[], AnySearch]) -> Snapshot:
+        """The search for `key` as it stands, started if need be. An unfinished one restarts if its first aim changes."""
+        with self._lock:
+            finished, job = self._finished.get(key), self._jobs.get(tab)
+        if job is None or (job.key, job.first_aim) != (key, first_aim):
+            new_job = None if finished else _Job(key, first_aim, make())
+            self._replace(tab, new_job)
+            if job := new_job:
+                job.search.start().wait(FIRST_WAIT)
+        if finished:
+            return finished
+        assert job is not None
+        running = job.search.running
+        result = job.search.result()
+        snapshot = Snapshot(result, running and not result.complete, job.search.progress)
+        if result.complete:
+            with self._lock:
+                self._finished[key] = snapshot
+        return snapshot
+
+    def stop(self, tab: str) -> None:
+        """End a tab's search, keeping what it found."""
+        with self._lock:
+            job = self._jobs.get(tab)
+        if job:
+            job.search.stop()
+            job.search.wait(1)
+
+    def forget(self, tab: str) -> None:
+        self._replace(tab, None)
+
+    def _replace(self, tab: str, job: _Job | None) -> None:
+        with self._lock:
+            old = self._jobs.pop(tab, None)
+            if job:
+                self._jobs[tab] = job
+        if old:
+            old.search.stop()
