@@ -23,11 +23,12 @@ from selector.search.kernel.lanes import (
     row_of,
     shift,
     store,
+    total,
     where_below,
 )
 from selector.search.kernel.sides import HEAD
 
-LEAST, COSTS, DIRECTIONS, WEIGHTS, RANKS, SUMS, TERM_COSTS = range(BOUND_VECTORS, BOUND_VECTORS + 7)
+LEAST, COSTS, DIRECTIONS, WEIGHTS, ONES, PRODUCT, TERM_COSTS = range(BOUND_VECTORS, BOUND_VECTORS + 7)
 TINY, HUGE = 1e-200, 1e200
 SHRINK = 1 - 2.0**-35  # Makes up for the bits that `distinct` overwrites.
 
@@ -40,16 +41,15 @@ def weigh(matrix: Pointer, stride: int, count: int, directions: Pointer, costs: 
         for i in range(count):
             overlap = overlap + greater(directions[i] * own * load(matrix, i * stride + j), 0.0)
         cost = load(costs, j)
-        store(weights, j, distinct(SHRINK * cost * cost / overlap + TINY, j))
+        store(weights, j, first(count - j, distinct(SHRINK * cost * cost / overlap + TINY, j), 0.0))
         j += LANES
 
 
 @inlined
-def bound_columns(side: Pointer, stride: int, free: int, vectors: Pointer, pitch: int) -> float:
+def bound_columns(side: Pointer, stride: int, free: int, most_kept: int, vectors: Pointer, pitch: int) -> float:
     """Fill the rows COSTS and LEAST when every free term is one column; return the least cost."""
     least, costs = shift(vectors, LEAST * pitch), shift(vectors, COSTS * pitch)
     directions, weights = shift(vectors, DIRECTIONS * pitch), shift(vectors, WEIGHTS * pitch)
-    ranks, sums = shift(vectors, RANKS * pitch), shift(vectors, SUMS * pitch)
     cheapest, j = repeat(HUGE), 0
     while j < free:
         direction = load(side, j) / load(side, stride + j)
@@ -60,19 +60,20 @@ def bound_columns(side: Pointer, stride: int, free: int, vectors: Pointer, pitch
         j += LANES
     weigh(shift(side, HEAD * stride), stride, free, directions, costs, weights)
 
-    # Counting the smaller weights sorts them without a branch to mispredict.
-    j = 0
+    # Few columns are still to be kept in most nodes, so taking the greatest weights off the sum beats a sort.
+    sums, j = repeat(0.0), 0
     while j < free:
-        own = load(weights, j)
-        rank, below = repeat(1.0), own
-        for i in range(free):
-            rank = where_below(weights[i], own, rank + 1.0, rank)
-            below = where_below(weights[i], own, below + weights[i], below)
-        store(ranks, j, rank)
-        store(sums, j, below)
+        sums = sums + load(weights, j)
         j += LANES
-    for i in range(free):
-        least[int(ranks[i])] = sums[i]
+    left, taken = total(sums), HUGE
+    for kept in range(1, most_kept + 1):
+        heaviest, j = repeat(0.0), 0
+        while j < free:
+            heaviest = greater(where_below(load(weights, j), taken, load(weights, j), 0.0), heaviest)
+            j += LANES
+        taken = greatest(heaviest)
+        left -= taken
+        least[free - kept] = left
     return -greatest(0.0 - cheapest)
 
 
@@ -84,8 +85,8 @@ def bound_terms(side: Pointer, stride: int, free: int, owners: Pointer, scratch:
         row_of(scratch.vectors, COSTS),
         row_of(scratch.vectors, WEIGHTS),
     )
-    solution, ones = row_of(scratch.vectors, DIRECTIONS), row_of(scratch.vectors, RANKS)
-    product, term_costs = row_of(scratch.vectors, SUMS), row_of(scratch.vectors, TERM_COSTS)
+    solution, ones = row_of(scratch.vectors, DIRECTIONS), row_of(scratch.vectors, ONES)
+    product, term_costs = row_of(scratch.vectors, PRODUCT), row_of(scratch.vectors, TERM_COSTS)
     widths, grouped, slots = (
         row_of(scratch.indices, WIDTHS),
         row_of(scratch.indices, GROUPED),

@@ -10,16 +10,17 @@ from selector.search.kernel.factor import padded
 from selector.search.kernel.lanes import (
     Pointer,
     add_multiple,
-    any_below,
     compiled,
     first,
     greater,
     inlined,
     load,
+    lowest_bit,
     row_of,
     shift,
     start_of,
     store,
+    which_below,
 )
 from selector.search.kernel.sides import HEAD, side_cells
 from selector.search.kernel.tasks import nominate, out_of_time, push
@@ -54,10 +55,9 @@ def next_contender(level: Pointer, stride: int, start: int, free: int, bar: floa
     for j in range(start, free, LANES):
         blur, along = load(level, j), load(level, stride + j)
         spare = bar * (load(level, 2 * stride + j) - 2.0 * blur * blur) - along * along
-        if any_below(first(free - j, spare, 1.0), 1e-300):
-            for i in range(j, min(j + LANES, free)):
-                if bar * (level[2 * stride + i] - 2 * level[i] ** 2) - level[stride + i] ** 2 < 1e-300:
-                    return i
+        contenders = which_below(first(free - j, spare, 1.0), 1e-300)
+        if contenders:
+            return j + lowest_bit(contenders)
     return free
 
 

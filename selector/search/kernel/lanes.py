@@ -149,12 +149,28 @@ def where_below(typer: Any, left: Any, right: Any, value: Any, otherwise: Any) -
 
 
 @intrinsic
-def any_below(typer: Any, left: Any, right: Any) -> tuple:
+def which_below(typer: Any, left: Any, right: Any) -> tuple:
+    """One bit for each lane, set where `left < right`."""
+
     def emit(builder: Any, a: Any, b: Any) -> Any:
         below = builder.fcmp_ordered("<", _as_lanes(builder, a), _as_lanes(builder, b))
-        return builder.icmp_unsigned("!=", builder.bitcast(below, ir.IntType(LANES)), ir.IntType(LANES)(0))
+        return builder.zext(builder.bitcast(below, ir.IntType(LANES)), ir.IntType(64))
 
-    return _emits(types.boolean(left, right), emit)
+    return _emits(types.int64(left, right), emit)
+
+
+@intrinsic
+def lowest_bit(typer: Any, bits: Any) -> tuple:
+    return _emits(types.int64(types.int64), lambda builder, value: builder.cttz(value, ir.IntType(1)(0)))
+
+
+@intrinsic
+def counting_from(typer: Any, start: Any) -> tuple:
+    def emit(builder: Any, number: Any) -> Any:
+        steps = ir.Constant(type_of_lanes, [float(lane) for lane in range(LANES)])
+        return builder.fadd(_repeat(builder, builder.sitofp(number, ir.DoubleType())), steps)
+
+    return _emits(lanes(types.int64), emit)
 
 
 @intrinsic

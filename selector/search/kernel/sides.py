@@ -6,7 +6,20 @@ The same elimination step updates either.
 """
 
 from selector.search.kernel.arrays import LANES
-from selector.search.kernel.lanes import Pointer, any_below, first, greater, inlined, load, repeat, shift, store
+from selector.search.kernel.lanes import (
+    Pointer,
+    counting_from,
+    first,
+    greater,
+    inlined,
+    load,
+    lowest_bit,
+    repeat,
+    shift,
+    store,
+    where_below,
+    which_below,
+)
 
 HEAD = 2  # Rows above the matrix.
 
@@ -83,4 +96,53 @@ def some_pair_exceeds(side: Pointer, stride: int, free: int, bar: float) -> bool
             excess = entry * entry - spare * (bar * side[stride + i] - side[i] * side[i])
             worst = greater(first(i - j, excess, -1.0), worst)
         j += LANES
-    return any_below(0.0, worst)
+    return which_below(0.0, worst) != 0
+
+
+@inlined
+def some_triple_exceeds(side: Pointer, stride: int, free: int, bar: float, spare: Pointer, strong: Pointer) -> bool:
+    """Whether any three columns together may have an effect above `bar`, given that no single one has.
+
+    That is so when H = matrix − vector × vector' / bar has a 3 × 3 block that is not positive definite. Such a block
+    is not diagonally dominant, so two of its columns correlate in H by at least a half, and few pairs do.
+    """
+    matrix, scaled, diagonal = shift(side, HEAD * stride), spare, shift(spare, stride)
+    scale, j = 1 / bar**0.5, 0
+    while j < free:
+        vector = load(side, j) * scale
+        store(scaled, j, vector)
+        store(diagonal, j, load(side, stride + j) - vector * vector)
+        j += LANES
+    j = 0
+    while j < free:
+        vector, quarter, count = load(scaled, j), first(free - j, 0.2499 * load(diagonal, j), 1e200), 0
+        for i in range(j + 1, free):
+            entry = load(matrix, i * stride + j) - scaled[i] * vector
+            partners = which_below(diagonal[i] * quarter, entry * entry) & ((1 << min(i - j, LANES)) - 1)
+            strong[count] = i << LANES | partners
+            count += partners != 0
+        for place in range(count):
+            i, partners = strong[place] >> LANES, strong[place] & ((1 << LANES) - 1)
+            while partners:
+                if _has_third(matrix, stride, free, scaled, diagonal, i, j + lowest_bit(partners)):
+                    return True
+                partners &= partners - 1
+        j += LANES
+    return False
+
+
+@inlined
+def _has_third(matrix: Pointer, stride: int, free: int, scaled: Pointer, diagonal: Pointer, one: int, two: int) -> bool:
+    """Whether some third column leaves no positive pivot of H after these two."""
+    entry, reciprocal = matrix[one * stride + two] - scaled[one] * scaled[two], 1 / diagonal[one]
+    link = entry * reciprocal
+    pivot, failures, j = diagonal[two] - link * entry, 0, 0
+    while j < free:
+        vector, places = load(scaled, j), counting_from(j)
+        with_one = load(matrix, one * stride + j) - scaled[one] * vector
+        with_two = load(matrix, two * stride + j) - scaled[two] * vector - link * with_one
+        left = (load(diagonal, j) - with_one * with_one * reciprocal) * pivot - with_two * with_two
+        apart = (places - float(one)) * (places - float(two))
+        failures |= which_below(first(free - j, where_below(0.0, apart * apart, left, 1.0), 1.0), 0.0)
+        j += LANES
+    return failures != 0 or pivot <= 0

@@ -4,12 +4,13 @@
 A node's drop child goes in the next frame, and its keep child takes the node's own place.
 """
 
-from selector.search.kernel.arrays import LANES, LINKED, MODEL, PATH, WIDTHS, Records, Scratch, Space, Tasks
+from selector.search.kernel.arrays import GROUPED, LANES, LINKED, MODEL, PATH, WIDTHS, Records, Scratch, Space, Tasks
 from selector.search.kernel.bounds import COSTS, LEAST, bound_columns, bound_terms
 from selector.search.kernel.factor import padded
 from selector.search.kernel.lanes import (
     Pointer,
     compiled,
+    counting_from,
     first,
     greater,
     greatest,
@@ -30,10 +31,11 @@ from selector.search.kernel.sides import (
     pair_effect,
     side_cells,
     some_pair_exceeds,
+    some_triple_exceeds,
 )
 from selector.search.kernel.tasks import keep_share, mark_kept, nominate, out_of_time, push
 
-GAIN_WEIGHT = 0.2
+GAIN_WEIGHT = 0.8
 
 
 @compiled
@@ -92,16 +94,17 @@ def follow_through(space: Space, scratch: Scratch, depth: int, term: int, keepin
 
 
 @inlined
-def choose(keep_side: Pointer, stride: int, free: int, costs: Pointer) -> tuple[int, float]:
-    """The column to branch on, and the most that any one column gains."""
+def choose(drop_side: Pointer, keep_side: Pointer, stride: int, free: int, costs: Pointer) -> tuple[int, float]:
+    """The column to branch on, and the most that any one column gains.
+
+    A high cost ends the drop branch soon, and settling a column with a high VIF tightens the bounds on the others.
+    """
     most_gain, best, places, j = repeat(0.0), repeat(-1.0), repeat(0.0), 0
-    for_lane = repeat(0.0)
-    for lane in range(1, LANES):
-        for_lane = first(lane, for_lane, float(lane))
     while j < free:
-        gain = first(free - j, load(keep_side, j) * load(keep_side, j) / load(keep_side, stride + j), 0.0)
-        score = first(free - j, load(costs, j) + GAIN_WEIGHT * gain, -1.0)
-        places = where_below(best, score, for_lane + float(j), places)
+        along, length = load(keep_side, j), load(keep_side, stride + j)
+        gain, inflation = first(free - j, along * along / length, 0.0), length * load(drop_side, stride + j)
+        score = first(free - j, load(costs, j) * (1.0 + inflation) + GAIN_WEIGHT * gain, -1.0)
+        places = where_below(best, score, counting_from(j), places)
         most_gain, best = greater(gain, most_gain), greater(score, best)
         j += LANES
     return int(greatest(where_below(best, greatest(best), 0.0, places))), greatest(most_gain)
@@ -151,7 +154,7 @@ def search_both_sides(space: Space, records: Records, tasks: Tasks, scratch: Scr
         if frame.wide:
             cheapest = bound_terms(drop_side, stride, free, owners, scratch, shift(arena, next_offset))
         else:
-            cheapest = bound_columns(drop_side, stride, free, vectors, pitch)
+            cheapest = bound_columns(drop_side, stride, free, largest - size, vectors, pitch)
         if largest == top - 1:
             if floor + cheapest < to_beat[largest]:
                 for i in range(free):
@@ -170,7 +173,7 @@ def search_both_sides(space: Space, records: Records, tasks: Tasks, scratch: Scr
             copy_side(keep_side, stride, shift(arena, parent.offset + side_cells(parent.stride)), parent.stride, free)
         elif must_eliminate:
             eliminate(keep_side, stride, keep_side, stride, free)
-        pick, most_gain = choose(keep_side, stride, free, costs)
+        pick, most_gain = choose(drop_side, keep_side, stride, free, costs)
         if smallest == size + 1:
             if ceiling - most_gain < to_beat[smallest]:
                 for i in range(free):
@@ -182,6 +185,13 @@ def search_both_sides(space: Space, records: Records, tasks: Tasks, scratch: Scr
             if most_gain >= bar or some_pair_exceeds(keep_side, stride, free, bar):
                 nominate_pairs(space, records, scratch, keep_side, stride, depth + 1, to_beat)
             smallest += 1
+        if smallest == size + 3 and smallest <= largest and most_gain < ceiling - to_beat[smallest]:
+            bar, spare, strong = (
+                ceiling - to_beat[smallest],
+                shift(arena, next_offset),
+                row_of(scratch.indices, GROUPED),
+            )
+            smallest += not some_triple_exceeds(keep_side, stride, free, bar, spare, strong)
         if smallest > largest:
             continue
 
