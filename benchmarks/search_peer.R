@@ -1,5 +1,5 @@
 # Time lmSubsets on a CSV whose last column is the response: Rscript search_peer.R FILE sizes|aic N_BEST
-# Prints the seconds, then one line per model: its RSS and its predictors. The time is the lesser of wall and CPU
+# Prints the seconds, then one line per model: its RSS or AIC, and its predictors. The time is the lesser of wall and CPU
 # time, so that a busy machine does not count against the peer.
 suppressMessages(library(lmSubsets))
 arguments <- commandArgs(trailingOnly = TRUE)
@@ -16,7 +16,8 @@ took <- seconds(system.time(found <- search()))
 if (took < 0.2) took <- seconds(system.time(for (i in 1:10) search())) / 10
 cat(took, "\n")
 chosen <- as.matrix(found$subset)[, -1, drop = FALSE]
-for (i in which(!is.na(found$submodel$RSS))) {
-  cat(sprintf("%.17g", found$submodel$RSS[i]), colnames(x)[chosen[i, ]], sep = "\t")
+fits <- found$submodel[[ncol(found$submodel)]]
+for (i in which(!is.na(fits))) {
+  cat(sprintf("%.17g", fits[i]), colnames(x)[chosen[i, ]], sep = "\t")
   cat("\n")
 }

@@ -10,7 +10,7 @@ import numpy as np
 
 from selector.search import routes
 from selector.search.kernel import arrays, loader
-from selector.search.kernel.arrays import BY_CRITERION, BY_SIZE, CLOSED, EXPLORE, WALK, WALK_THOROUGHLY, Scratch, Space
+from selector.search.kernel.arrays import BY_CRITERION, BY_SIZE, CLOSED, Scratch, Space
 from selector.search.proof import Proof
 from selector.search.space import Found, Prices
 
@@ -23,7 +23,7 @@ QUICK_SECONDS = 0.25  # Most searches end within this, and are left to get on wi
 HOPEFUL = {"main": 1.0, "improve": 0.03, "small": 0.01, "large": 0.01}
 HOPELESS = {"main": 1.0, "improve": 2.0, "small": 0.7, "large": 0.3}
 
-NO_ROUTE = np.zeros((0, 2), np.int64)
+NO_ROUTE = np.zeros((0, 3), np.int64)
 NO_TASKS = arrays.Tasks(np.zeros((0, 0), np.int8), np.zeros((0, 2), np.int64), np.zeros(0), np.zeros(1, np.int64))
 
 
@@ -63,7 +63,12 @@ class Hunt:
         self._deadline = self._began + time_limit
         scratch, helpers = arrays.new_scratch(self.space), list[threading.Thread]()
         try:
-            self._open(scratch)
+            self._walk(
+                self.space.forced,
+                routes.opening(self.space, self._records.rss.shape[1]),
+                scratch,
+                at_least=QUICK_SECONDS,
+            )
             if self._take_turn(0, scratch, FIRST_TURN) and not self._is_over():
                 self._threads = threads or available_threads()
                 for worker in range(1, self._threads):
@@ -119,20 +124,12 @@ class Hunt:
             self._progress = max(self._progress, 0.9 * parts[-1] + 0.1 * parts[0])
             return self._progress
 
-    def _open(self, scratch: Scratch) -> None:
-        """Good first records, which give the user something to see and make the bounds bite."""
-        aim, forced = self._main[-1].aim, self.space.forced
-        self._walk(WALK, aim, forced, routes.there_and_back(self.space), scratch, at_least=0.5)
-        self._walk(WALK_THOROUGHLY, aim, forced, routes.zigzag(self.space.largest), scratch)
-
-    def _walk(
-        self, action: int, aim: int, start: np.ndarray, route: np.ndarray, scratch: Scratch, at_least: float = 0
-    ) -> None:
+    def _walk(self, start: np.ndarray, route: np.ndarray, scratch: Scratch, at_least: float = 0) -> None:
         with self._changed:
             seconds = 0 if self._stopped else min(max(self._deadline - time.perf_counter(), at_least), 1e6)
             scratch.marks[arrays.STATE], scratch.allowance[:] = start, (seconds * 1e9, 0)
             self._busy[id(scratch)] = scratch
-        self._kernel(action, aim, self.space, self._records, NO_TASKS, scratch, route)
+        self._kernel(self._main[-1].aim, self.space, self._records, NO_TASKS, scratch, route)
 
     def _help(self, worker: int) -> None:
         try:
@@ -170,7 +167,7 @@ class Hunt:
             return "main"
         main = next(proof for proof in self._main if not proof.complete)
         time_left = min(self._deadline - now, 600) * self._threads
-        hopeful = self._spent["main"] * (1 - main.progress) < 3 * main.progress * time_left
+        hopeful = self._spent["main"] * (1 - main.progress) < 30 * main.progress * time_left
         shares = HOPEFUL if hopeful else HOPELESS
         sides = [side for side in ("small", "large") if self._every_size and self._edge(side).has_waiting]
         return min(["main", "improve", *sides], key=lambda activity: self._spent[activity] / shares[activity])
@@ -196,7 +193,7 @@ class Hunt:
         return partial(self._explore, proof, worker, tasks, scratch)
 
     def _explore(self, proof: Proof, worker: int, tasks: arrays.Tasks, scratch: Scratch) -> None:
-        self._kernel(EXPLORE, proof.aim, self.space, self._records, tasks, scratch, NO_ROUTE)
+        self._kernel(proof.aim, self.space, self._records, tasks, scratch, NO_ROUTE)
         with self._changed:
             proof.take_back(worker, tasks)
             self._sharing.pop(id(scratch), None)
@@ -208,9 +205,9 @@ class Hunt:
     def _improve(self, scratch: Scratch) -> None:
         """Walk about near one of the records that may yet be beaten."""
         random, found = np.random.default_rng(), self.found()
-        if self._prices is not None and not self._every_size:
-            found = found.leading(self._prices, len(found.rss) // 4 + 1)
+        if self._prices is not None and not self.leaders_proven and (not self._every_size or random.random() < 0.3):
+            found = found.leading(self._prices, random.integers(1, len(found.rss) // 4 + 2))
         doubtful = np.flatnonzero(~self._proven[found.sizes])
         start = random.choice(doubtful) if len(doubtful) else -1
         size, members = (found.sizes[start], found.members[start]) if len(found.rss) else (0, self.space.forced)
-        self._walk(WALK_THOROUGHLY, self._main[-1].aim, members, routes.around(size, 100, random), scratch)
+        self._walk(members, routes.around(size, 100, random), scratch)

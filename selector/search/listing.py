@@ -33,7 +33,7 @@ def subsets_of(space: Space, rank: int) -> np.ndarray:
                 "Ask for the best few of each size, or lower the largest size."
             )
         if grown > len(blocks):
-            blocks = np.resize(blocks, (2 * grown, len(widths)))
+            blocks = np.resize(blocks, (min(2 * grown, MOST_LISTED), len(widths)))
         blocks[count:grown] = blocks[parents]
         blocks[count:grown, term], count = True, grown
         columns, additions = (

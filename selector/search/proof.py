@@ -55,5 +55,6 @@ class Proof:
         states, sizes, shares = (
             np.concatenate([old, new[: tasks.height[0]]]) for old, new in zip(self.waiting, tasks[:3], strict=True)
         )
-        self.waiting = states, sizes, shares
+        smallest_on_top = np.argsort(-shares, kind="stable")  # Which keeps the stack short.
+        self.waiting = states[smallest_on_top], sizes[smallest_on_top], shares[smallest_on_top]
         del self.lent[worker]

@@ -6,17 +6,16 @@ The same holds for whole terms, with z a block's solution and the sums taken blo
 """
 
 from selector.search.kernel.arrays import BOUND_VECTORS, GROUPED, LANES, SLOTS, WIDTHS, Scratch
+from selector.search.kernel.compiling import compiled, inlined
 from selector.search.kernel.factor import padded, solve_block
 from selector.search.kernel.lanes import (
     Pointer,
     add_multiple,
-    compiled,
     distinct,
     fill,
     first,
     greater,
     greatest,
-    inlined,
     lesser,
     load,
     repeat,

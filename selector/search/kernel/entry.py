@@ -9,11 +9,23 @@ import numpy as np
 from numba import types
 from numba.core import event
 
-from selector.search.kernel.arrays import EXPLORE, FRAME, WALK_THOROUGHLY, Records, Scratch, Space, Tasks
-from selector.search.kernel.lanes import OPTIONS
+from selector.search.kernel.arrays import FRAME, Records, Scratch, Space, Tasks
+from selector.search.kernel.compiling import OPTIONS, merged
 from selector.search.kernel.node import open_task
+from selector.search.kernel.reference import by_reference
 from selector.search.kernel.tasks import out_of_time
 from selector.search.kernel.walk import walk
+
+
+@merged
+def take_turn(aim: int, space: Space, records: Records, tasks: Tasks, scratch: Scratch, route: np.ndarray) -> None:
+    """Walk the route, if there is one, and explore tasks until none is left or the turn is over."""
+    if len(route):
+        walk(space, records, scratch, aim, route)
+    while tasks.height[0]:
+        open_task(space, records, tasks, scratch, aim)
+        if out_of_time(tasks, scratch):
+            break
 
 
 def dispatcher() -> Any:
@@ -21,16 +33,8 @@ def dispatcher() -> Any:
     sources = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))))
     version = int.from_bytes(sources.digest()[:4])
 
-    def run(
-        action: int, aim: int, space: Space, records: Records, tasks: Tasks, scratch: Scratch, route: np.ndarray
-    ) -> int:
-        if action == EXPLORE:
-            while tasks.height[0]:
-                open_task(space, records, tasks, scratch, aim)
-                if out_of_time(tasks, scratch):
-                    break
-        else:
-            walk(space, records, scratch, route, aim, action == WALK_THOROUGHLY)
+    def run(aim: int, space: Space, records: Records, tasks: Tasks, scratch: Scratch, route: np.ndarray) -> int:
+        take_turn(aim, by_reference(space), by_reference(records), by_reference(tasks), by_reference(scratch), route)
         return version
 
     try:
@@ -53,7 +57,7 @@ def signature() -> tuple:
         Tasks: (flag_rows, integer_rows, floats, integers),
         Scratch: (floats, float_rows, float_rows, integer_rows, flag_rows, floats, frames, integer_rows, integers),
     }
-    return (whole, whole, *(types.NamedTuple(kinds, group) for group, kinds in fields.items()), integer_rows)
+    return (whole, *(types.NamedTuple(kinds, group) for group, kinds in fields.items()), integer_rows)
 
 
 class NotCachedError(Exception):
@@ -80,6 +84,10 @@ def cached_kernel() -> Any:
             return _ready(kernel)
     except NotCachedError:
         return None
+
+
+def can_cache() -> bool:
+    return dispatcher().stats.cache_path is not None
 
 
 def compiled_kernel() -> Any:

@@ -2,18 +2,18 @@
 
 from selector.search.kernel import arrays
 from selector.search.kernel.arrays import COEFFICIENTS, LANES, PIVOTS, REFLECTOR, SOURCES, Scratch, Space
+from selector.search.kernel.compiling import compiled, inlined
 from selector.search.kernel.lanes import (
     Pointer,
     add_multiple,
-    compiled,
     fill,
-    inlined,
     load,
     repeat,
     row_of,
     shift,
     start_of,
     store,
+    weighted_sum,
 )
 
 padded = inlined(arrays.padded)
@@ -48,10 +48,7 @@ def regress(scratch: Scratch, stride: int, column: int, rank: int, noise: Pointe
     sources, pivots = row_of(scratch.indices, SOURCES), row_of(scratch.indices, PIVOTS)
     inverse, step = start_of(scratch.inverse), scratch.inverse.shape[1]
     for j in range(0, rank + 1, LANES):
-        sums = repeat(0.0)
-        for k in range(j, rank):
-            sums = sums + factor[k * stride + column] * load(inverse, k * step + j)
-        store(coefficients, j, sums)
+        store(coefficients, j, weighted_sum(shift(factor, column), stride, shift(inverse, j), step, j, rank))
     carried = noise[sources[column]]
     for k in range(rank):
         carried += abs(coefficients[k]) * noise[sources[pivots[k]]]
@@ -82,10 +79,7 @@ def pivot_on(scratch: Scratch, stride: int, column: int, rank: int, bottom: int,
     reflector[rank] -= diagonal
     scale = 1 / (diagonal * reflector[rank])
     for j in range((column + 1) & -LANES, stride, LANES):
-        sums = repeat(0.0)
-        for i in range(rank, bottom):
-            sums = sums + reflector[i] * load(factor, i * stride + j)
-        sums = sums * scale
+        sums = scale * weighted_sum(reflector, 1, shift(factor, j), stride, rank, bottom)
         for i in range(rank, bottom):
             store(factor, i * stride + j, load(factor, i * stride + j) + reflector[i] * sums)
     for i in range(rank, bottom):
@@ -112,10 +106,7 @@ def cross_products(
             row[j] = row[columns[j]]
     for i in range(count):
         for j in range(0, count, LANES):
-            sums = repeat(0.0)
-            for k in range(height):
-                sums = sums + source[k * stride + i] * load(source, k * stride + j)
-            store(target, i * step + j, sums)
+            store(target, i * step + j, weighted_sum(shift(source, i), stride, shift(source, j), stride, 0, height))
 
 
 @compiled

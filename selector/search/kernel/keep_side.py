@@ -6,14 +6,13 @@ Terms are tried from the last, and the terms before one stay free below it.
 """
 
 from selector.search.kernel.arrays import KEPT, LANES, PATH, STATE, WIDTHS, Records, Scratch, Space, Tasks
+from selector.search.kernel.compiling import compiled, inlined
 from selector.search.kernel.factor import padded
 from selector.search.kernel.lanes import (
     Pointer,
     add_multiple,
-    compiled,
     first,
     greater,
-    inlined,
     load,
     lowest_bit,
     row_of,

@@ -10,19 +10,15 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic, lower_builtin, models, register_jitable, register_model, type_callable
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 from selector.search.kernel.arrays import LANES
+from selector.search.kernel.compiling import inlined
 
 type_of_lanes = ir.VectorType(ir.DoubleType(), LANES)
 type_of_index = ir.IntType(32)
 Pointer = Any
 Lanes = Any
-
-# No reference counts, since nothing here allocates; no fast-math flag that would ignore NaN or reorder sums.
-OPTIONS = {"_nrt": False, "error_model": "numpy", "fastmath": {"contract"}}
-compiled = register_jitable(no_cfunc_wrapper=True, **OPTIONS)
-inlined = register_jitable(no_cfunc_wrapper=True, forceinline=True, **OPTIONS)
 
 
 class LanesType(types.Type):
@@ -232,3 +228,19 @@ def fill(target: Pointer, number: float, count: int) -> None:
     while j < count:
         store(target, j, repeat(number))
         j += LANES
+
+
+@inlined
+def weighted_sum(weights: Pointer, step: int, vectors: Pointer, stride: int, start: int, end: int) -> Lanes:
+    """Σ weights[i * step] × the vector at i * stride, in four sums so that no addition waits for the last."""
+    one = two = three = four = repeat(0.0)
+    while start + 4 <= end:
+        weight, vector = shift(weights, start * step), shift(vectors, start * stride)
+        one, two = one + weight[0] * load(vector, 0), two + weight[step] * load(vector, stride)
+        three = three + weight[2 * step] * load(vector, 2 * stride)
+        four = four + weight[3 * step] * load(vector, 3 * stride)
+        start += 4
+    while start < end:
+        one = one + weights[start * step] * load(vectors, start * stride)
+        start += 1
+    return (one + two) + (three + four)

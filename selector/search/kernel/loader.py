@@ -30,7 +30,8 @@ def _load(future: Future[Kernel]) -> None:
     try:
         entry = importlib.import_module(ENTRY)  # Late, because importing numba takes a third of a second.
         if (loaded := entry.cached_kernel()) is None:
-            _fill_cache()
+            if entry.can_cache():
+                _fill_cache()
             loaded = entry.compiled_kernel()
         future.set_result(loaded)
     except Exception as error:
@@ -48,3 +49,12 @@ def _fill_cache() -> None:
             stderr=subprocess.DEVNULL,
             check=False,
         )
+
+
+def _forget_unfinished_load() -> None:
+    """A forked worker does not inherit the thread that was loading."""
+    _loading[:] = [future for future in _loading if future.done()]
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_forget_unfinished_load)

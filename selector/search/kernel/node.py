@@ -22,9 +22,10 @@ from selector.search.kernel.arrays import (
     Space,
     Tasks,
 )
+from selector.search.kernel.compiling import compiled, merged
 from selector.search.kernel.factor import cross_products, gather, list_columns, padded, pivot_on, regress, squares
 from selector.search.kernel.keep_side import level_cells, search_keep_side
-from selector.search.kernel.lanes import Pointer, add_multiple, compiled, fill, row_of, shift, start_of
+from selector.search.kernel.lanes import Pointer, add_multiple, fill, row_of, shift, start_of
 from selector.search.kernel.records import INVOLVED, compare_names, members_at, tie_width
 from selector.search.kernel.sides import HEAD, side_cells
 from selector.search.kernel.tasks import keep_share, nominate, push
@@ -191,7 +192,7 @@ def load_drop_side(scratch: Scratch, side: Pointer, stride: int, response: int, 
         side[step + j] = inverse[j * step + j]
 
 
-@compiled
+@merged
 def enumerate_node(
     space: Space, records: Records, tasks: Tasks, scratch: Scratch, aim: int, stride: int, response: int
 ) -> None:
@@ -227,7 +228,7 @@ def split(space: Space, tasks: Tasks, scratch: Scratch, pick: int) -> None:
                 child[space.needs[link, choice]] = choice
 
 
-@compiled
+@merged
 def open_task(space: Space, records: Records, tasks: Tasks, scratch: Scratch, aim: int) -> None:
     """Take the top task and search it, or split it into tasks that are better conditioned."""
     top, frame, terms, began = tasks.height[0] - 1, scratch.frames[0], len(space.order), scratch.allowance[0]

@@ -13,12 +13,14 @@ from selector.search.kernel.arrays import (
     Scratch,
     Space,
 )
+from selector.search.kernel.compiling import compiled, inlined
 from selector.search.kernel.factor import gather, list_columns, pivot_on, squares
-from selector.search.kernel.lanes import Pointer, compiled, exchange, inlined, row_of, shift, start_of
+from selector.search.kernel.lanes import Pointer, exchange, row_of, shift, start_of
 
 tie_width = inlined(arrays.tie_width)
 INVOLVED = 1e-9  # A column with a smaller coefficient plays no part in a dependence.
 SCORE_ROUNDING = 1e-10
+FORBIDDEN, KNOWN = -1, -2
 
 
 @inlined
@@ -147,18 +149,18 @@ def lower_bar(records: Records, aim: int, size: int, rss: float) -> None:
 
 @compiled
 def offer(space: Space, records: Records, scratch: Scratch, expected_size: int) -> int:
-    """Record the marked model if it is allowed and good enough. Returns its size, or -1 if it breaks hierarchy."""
+    """Record the marked model if it is allowed and good enough. Returns its size, if that took a fit."""
     model, suspects = row_of(scratch.marks, MODEL), row_of(scratch.marks, SUSPECTS)
     scratch.allowance[0] -= 50 + len(space.forced)
     for link in range(len(space.needs)):
         if model[space.needs[link, 0]] and not model[space.needs[link, 1]]:
-            return -1
+            return FORBIDDEN
     lock, places = start_of(records.lock), records.rss.shape[1]
     acquire(lock)
     known = expected_size <= space.largest and is_recorded(records, model, expected_size)
     release(lock)
     if known:
-        return expected_size
+        return KNOWN
 
     for term in range(len(space.forced)):
         suspects[term] = 0

@@ -6,12 +6,12 @@ The same elimination step updates either.
 """
 
 from selector.search.kernel.arrays import LANES
+from selector.search.kernel.compiling import inlined
 from selector.search.kernel.lanes import (
     Pointer,
     counting_from,
     first,
     greater,
-    inlined,
     load,
     lowest_bit,
     repeat,

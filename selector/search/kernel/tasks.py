@@ -1,7 +1,8 @@
 """Moving between a node in the midst of a search and the plain lists of terms that records and tasks hold."""
 
 from selector.search.kernel.arrays import DROPPED, FREE, KEPT, MODEL, PATH, STATE, Records, Scratch, Space, Tasks
-from selector.search.kernel.lanes import Pointer, compiled, inlined, peek, row_of, shift, start_of
+from selector.search.kernel.compiling import compiled, inlined
+from selector.search.kernel.lanes import Pointer, peek, row_of, shift, start_of
 from selector.search.kernel.records import offer
 
 

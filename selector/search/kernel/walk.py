@@ -10,36 +10,35 @@ import numpy as np
 
 from selector.search.kernel.arrays import (
     BARRED,
-    BY_SIZE,
-    CHANGES,
     HELD,
     LANES,
     MODEL,
+    OUTCOME_SIZES,
+    OUTCOMES,
     RESIDUAL,
     RESPONSE,
     SIZE,
     SLOTS,
     STATE,
     SWEPT,
-    WIDTHS,
     Records,
     Scratch,
     Space,
 )
+from selector.search.kernel.compiling import compiled
 from selector.search.kernel.factor import padded, solve_block
 from selector.search.kernel.lanes import (
     Pointer,
     add_multiple,
-    compiled,
     fill,
     load,
-    repeat,
     row_of,
     shift,
     start_of,
     store,
+    weighted_sum,
 )
-from selector.search.kernel.records import offer
+from selector.search.kernel.records import KNOWN, offer
 from selector.search.kernel.tasks import turn_is_over
 
 SMALLEST_PIVOT = 1e-13
@@ -69,10 +68,8 @@ def sweep(space: Space, scratch: Scratch, tableau: Tableau, column: int) -> None
             reach = min(swept[slot] + 1, space.height)
             add_multiple(residual, residual, -rows[slot * stride + column], row_of(space.columns, swept[slot]), reach)
         for j in range(0, width, LANES):
-            sums = repeat(0.0)
-            for i in range(min(j + LANES, space.height)):
-                sums = sums + residual[i] * load(row_of(space.rows, i), j)
-            store(pivot_row, j, sums)
+            reach = min(j + LANES, space.height)
+            store(pivot_row, j, weighted_sum(residual, 1, shift(start_of(space.rows), j), stride, 0, reach))
         pivot_row[column] = 0.0
         for i in range(space.height):
             pivot_row[column] += residual[i] * residual[i]
@@ -143,13 +140,50 @@ def move_effect(space: Space, tableau: Tableau, term: int, entering: bool) -> tu
 
 
 @compiled
-def offer_neighbour(
-    space: Space, records: Records, scratch: Scratch, term: int, size: int, rss: float, aim: int
-) -> None:
-    if size <= space.largest and rss < records.to_beat[aim, size]:
-        for other in range(len(space.order)):
-            scratch.marks[MODEL, other] = scratch.marks[STATE, other] != (other == term)
-        offer(space, records, scratch, size)
+def offer_move(space: Space, records: Records, scratch: Scratch, term: int, size: int) -> bool:
+    """Offer the walk's model with one term switched (-1 for none); return whether that was news to the records."""
+    for other in range(len(space.order)):
+        scratch.marks[MODEL, other] = scratch.marks[STATE, other] != (other == term)
+    return size <= space.largest and offer(space, records, scratch, size) != KNOWN
+
+
+@compiled
+def weigh_moves(space: Space, scratch: Scratch, tableau: Tableau, entering: bool, moves: int) -> int:
+    """Note the RSS and size that each allowed move leads to; return the best for its columns that is not barred."""
+    state, held, pick, best = row_of(scratch.marks, STATE), row_of(scratch.marks, HELD), -1, -np.inf
+    for term in range(len(space.order)):
+        held[term] = space.forced[term] or state[term] == entering
+    for link in range(len(space.needs)):
+        if state[space.needs[link, 0 + entering]] != entering:
+            held[space.needs[link, 1 - entering]] = 1
+    sign = 1 if entering else -1
+    for term in range(len(space.order)):
+        if not held[term]:
+            change, rank = move_effect(space, tableau, term, entering)
+            scratch.vectors[OUTCOMES, term] = tableau.response[len(space.noise) - 1] - sign * change
+            scratch.indices[OUTCOME_SIZES, term], held[term] = tableau.size[0] + sign * rank, entering and rank == 0
+            merit = sign * change / max(rank, 1)
+            if not held[term] and scratch.indices[BARRED, term] <= moves and merit > best:
+                pick, best = term, merit
+    return pick
+
+
+@compiled
+def offer_moves(space: Space, records: Records, scratch: Scratch, aim: int, pick: int, extras: int) -> None:
+    """Offer the pick, the best move to each size that has no record, and the `extras` most promising others."""
+    held, outcomes = row_of(scratch.marks, HELD), row_of(scratch.vectors, OUTCOMES)
+    sizes, to_beat = row_of(scratch.indices, OUTCOME_SIZES), row_of(records.to_beat, aim)
+    if sizes[pick] <= space.largest and outcomes[pick] < to_beat[sizes[pick]]:
+        offer_move(space, records, scratch, pick, sizes[pick])
+    while pick >= 0:
+        held[pick], pick, most = 1, -1, 0.0
+        for term in range(len(space.order)):
+            if not held[term] and sizes[term] <= space.largest and (extras > 0 or not records.counts[sizes[term]]):
+                lead = to_beat[sizes[term]] - outcomes[term]
+                if lead > most:
+                    pick, most = term, lead
+        if pick >= 0:
+            extras -= offer_move(space, records, scratch, pick, sizes[pick])
 
 
 @compiled
@@ -186,46 +220,24 @@ def start_tableau(space: Space, scratch: Scratch) -> Tableau:
 
 
 @compiled
-def walk(space: Space, records: Records, scratch: Scratch, route: np.ndarray, aim: int, thorough: bool) -> None:
-    """Walk from the model in STATE. Each leg is a size to reach, and for how many moves to bar undoing one.
-
-    Every model on the way is offered, and its neighbours too if `thorough`.
-    """
-    tableau, terms, state = start_tableau(space, scratch), len(space.order), row_of(scratch.marks, STATE)
-    barred_until, held = row_of(scratch.indices, BARRED), row_of(scratch.marks, HELD)
-    changes, ranks = row_of(scratch.vectors, CHANGES), row_of(scratch.indices, WIDTHS)
-    for term in range(terms):
-        barred_until[term] = 0
+def walk(space: Space, records: Records, scratch: Scratch, aim: int, route: np.ndarray) -> None:
+    """Walk from the model in STATE. See `selector.search.routes` for the legs of a route."""
+    tableau, moves = start_tableau(space, scratch), 0
+    for term in range(len(space.order)):
+        scratch.indices[BARRED, term] = 0
     sweep_model(space, scratch, tableau)
-    offer_neighbour(space, records, scratch, -1, tableau.size[0], 0.0, BY_SIZE)
-    moves = 0
+    offer_move(space, records, scratch, -1, tableau.size[0])
     for leg in range(len(route)):
         goal, entering = route[leg, 0], route[leg, 0] > tableau.size[0]
         while (tableau.size[0] < goal if entering else tableau.size[0] > goal) and not turn_is_over(scratch):
-            for term in range(terms):
-                held[term] = space.forced[term] or state[term] == entering
-            for link in range(len(space.needs)):
-                if state[space.needs[link, 0 + entering]] != entering:
-                    held[space.needs[link, 1 - entering]] = 1
-            sign, pick, best = 1 if entering else -1, -1, -np.inf
-            for term in range(terms):
-                if not held[term]:
-                    changes[term], ranks[term] = move_effect(space, tableau, term, entering)
-                    held[term] = entering and ranks[term] == 0
-                    merit = sign * changes[term] / max(ranks[term], 1)
-                    if not held[term] and barred_until[term] <= moves and merit > best:
-                        pick, best = term, merit
+            pick = weigh_moves(space, scratch, tableau, entering, moves)
             if pick < 0:
                 break
-            size, rss = tableau.size[0], tableau.response[len(space.noise) - 1]
-            for turn in range(-1, terms if thorough and rss > SMALLEST_PIVOT else 0):
-                term = pick if turn < 0 else turn
-                if turn != pick and not held[term]:
-                    offer_neighbour(
-                        space, records, scratch, term, size + sign * ranks[term], rss - sign * changes[term], aim
-                    )
+            offer_moves(space, records, scratch, aim, pick, route[leg, 2])
             moves += 1
-            state[pick], barred_until[pick] = entering, moves + route[leg, 1]
+            scratch.marks[STATE, pick], scratch.indices[BARRED, pick] = entering, moves + route[leg, 1]
             sweep_model(space, scratch, tableau)
-            if tableau.size[0] != size + sign * ranks[pick]:
-                offer_neighbour(space, records, scratch, -1, tableau.size[0], 0.0, aim)
+            size, rss = tableau.size[0], tableau.response[len(space.noise) - 1]
+            unforeseen = size != scratch.indices[OUTCOME_SIZES, pick]
+            if unforeseen and size <= space.largest and rss < records.to_beat[aim, size]:
+                offer_move(space, records, scratch, -1, size)
