@@ -13,3 +13,6 @@ def mixed_table(seed, n=60):
     data["w"] = rng.uniform(0.5, 3, n)
     data["y"] = numbers @ rng.choice([0, 0.4, 1], 4) + (data["g"] == "z") + rng.normal(size=n)
     return data
+
+
+AWKWARD_NAMES = ["a b", "class", "x:y", "Größe", "<b>", "=1+1", "1"]

@@ -12,7 +12,7 @@ from selector.analysis.cache import Cache, digest
 from selector.analysis.spec import Source, Spec
 from selector.errors import InputError
 from selector.models.comparison import wrong_signs
-from selector.models.criteria import CRITERIA, Criterion, default_criterion, model_table
+from selector.models.criteria import CRITERIA, Criterion, default_criterion
 from selector.models.model import Model, fit
 from selector.search.ranking import Ranking, rank
 from selector.search.result import SearchResult
@@ -251,9 +251,5 @@ class Analysis:
     def _ranking(self) -> Ranking:
         problem, table = self.problem, self.search.result.table
         models = table["terms"].tolist()
-        if self.criterion.source not in table:
-            table = model_table(problem, models, table["rss"], table["p"], with_press=True).assign(
-                proven=table["proven"]
-            )
         table = table.assign(id=self.model_ids(models), wrong_signs=wrong_signs(problem, models, self.signs))
         return rank(problem, table, self.criterion, self.n_best)

@@ -5,9 +5,13 @@ from selector.analysis.spec import Source, Spec
 from selector.errors import InputError, quoted
 from selector.tables.examples import EXAMPLES
 from selector.terms.defaults import guess_response
-from selector.terms.problem import Problem
+from selector.terms.problem import Problem, one_of
 
 HOME = Source(kind="example", id="fitness")
+
+
+def example_source(name: str) -> Source:
+    return Source(kind="example", id=one_of("example", name.strip()[:100], EXAMPLES))
 
 
 def opening_spec(source: Source, host: Host) -> Spec:

@@ -47,3 +47,14 @@ def predicted_file(analysis: Analysis) -> tuple[pd.DataFrame, pd.DataFrame]:
     return analysis.kept(
         ("predicted", analysis.model_key, new_rows.source, new_rows.level), compute, lambda _: 100 * len(table)
     )
+
+
+def as_csv(rows: pd.DataFrame, predictions: pd.DataFrame) -> str:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+
+    def inert(texts: pd.Series) -> pd.Series:
+        return texts.astype("str").str.replace(r"^([=+\-@\t\r])", r"'\1", regex=True)
+
+    table = rows.join(predictions, lsuffix=" (given)")
+    table = pd.concat([inert(column) if column.dtype.kind == "O" else column for _, column in table.items()], axis=1)
+    return table.to_csv(index=False, header=inert(pd.Series(table.columns)).tolist())

@@ -94,7 +94,7 @@ class Viewpoint(Frozen):
     open_term: Name | None = None
     column: Name | None = None
     data_view: Literal["columns", "rows", "correlations"] = "columns"
-    fragile_rows: bool = False
+    fragile_rows: Name | None = None  # Names the search whose rows the user asked to check, so that a change asks anew.
 
 
 class Spec(Frozen):

@@ -35,7 +35,7 @@ class Searches:
         self._lock = threading.Lock()
 
     def snapshot(self, tab: str, key: str, first_aim: str, make: Callable[[], AnySearch]) -> Snapshot:
-        """The search for `key` as it stands, started if need be. An unfinished one restarts if its first aim changes."""
+        """The search for `key` as it stands, started if need be. An unfinished one restarts for a new first aim."""
         with self._lock:
             finished, job = self._finished.get(key), self._jobs.get(tab)
         if job is None or (job.key, job.first_aim) != (key, first_aim):

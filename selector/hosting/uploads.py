@@ -1,8 +1,10 @@
 """Uploaded files, kept in a private temporary folder until the server stops, and readable only by their uploader."""
 
 import hashlib
+import shutil
 import tempfile
 import threading
+import weakref
 from pathlib import Path
 from typing import IO
 
@@ -30,7 +32,8 @@ class _Files(LRUCache[tuple[str, str], Path]):
 class Uploads:
     def __init__(self, limits: Limits) -> None:
         self._limits = limits
-        self._folder = tempfile.TemporaryDirectory(prefix="selector-", ignore_cleanup_errors=True)
+        self._folder = tempfile.mkdtemp(prefix="selector-")
+        weakref.finalize(self, shutil.rmtree, self._folder, ignore_errors=True)
         self._files = _Files(
             FILES_AT_THE_LIMIT * limits.file_bytes, lambda path: max(path.stat().st_size, SMALLEST_CHARGE)
         )
@@ -65,7 +68,7 @@ class Uploads:
 
     def _copy(self, stream: IO[bytes]) -> tuple[str, Path]:
         content = hashlib.sha256()
-        with tempfile.NamedTemporaryFile(dir=self._folder.name, delete=False) as copy:
+        with tempfile.NamedTemporaryFile(dir=self._folder, delete=False) as copy:
             try:
                 while chunk := stream.read(CHUNK_BYTES):
                     self._limits.check_size(copy.tell() + len(chunk))

@@ -14,6 +14,7 @@ from selector.terms.term import Term
 
 MOST_NOTABLE = 4
 BOX_COX_POWERS = np.linspace(-2, 2, 81)
+TREND_ROWS = 5_000
 BOX_COX_ROWS = 20_000
 
 
@@ -45,6 +46,20 @@ def normal_scores(values: np.ndarray) -> np.ndarray:
     scores = np.full(len(values), np.nan)
     scores[np.argsort(values)[:count]] = special.ndtri((np.arange(1, count + 1) - offset) / (count + 1 - 2 * offset))
     return scores
+
+
+def trend(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A lowess curve through a sample of the points; empty where there are too few values to smooth."""
+    from statsmodels.nonparametric.smoothers_lowess import lowess  # Slow to import, as in `least_squares`.
+
+    rows = np.random.default_rng(0).choice(len(x), min(len(x), TREND_ROWS), replace=False)
+    x, y = x[rows], y[rows]
+    if len(np.unique(x.round(9 - int(np.log10(np.ptp(x) or 1))))) < 8 or np.isnan(y).all():
+        return x[:0], y[:0]
+    with np.errstate(all="ignore"):
+        curve = lowess(y, x, frac=0.75, it=0, delta=np.ptp(x) / 30)
+    curve = curve[np.unique(np.searchsorted(curve[:, 0], np.linspace(*curve[[0, -1], 0], 60)))]
+    return curve[:, 0], curve[:, 1]
 
 
 def term_axis(model: Model, term: str) -> TermAxis:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from selector.errors import InputError
-from selector.models.criteria import NEAR_BEST, Criterion, default_criterion
+from selector.models.criteria import NEAR_BEST, Criterion, default_criterion, model_table
 from selector.terms.problem import Problem
 
 
@@ -31,8 +31,17 @@ class Ranking:
         return near["terms"].iloc[near["size"].argmin()]
 
 
+def with_criterion(problem: Problem, models: pd.DataFrame, criterion: Criterion) -> pd.DataFrame:
+    """The table, with PRESS added if the criterion needs it."""
+    if criterion.source in models:
+        return models
+    scored = model_table(problem, models["terms"].tolist(), models["rss"], models["p"], with_press=True)
+    return models.assign(**{name: scored[name].to_numpy() for name in scored if name not in models})
+
+
 def rank(problem: Problem, models: pd.DataFrame, criterion: Criterion, n_best: int | None) -> Ranking:
     """`models` holds the `n_best` best of each size, or every subset if that is None."""
+    models = with_criterion(problem, models, criterion)
     losses = criterion.losses(problem, models)
     if np.isinf(losses.min()):
         raise InputError(f"{criterion.label} has no value for any of these models. Choose another criterion.")

@@ -32,7 +32,6 @@ class Preset:
 
 PRESETS = {
     "sas": Preset("SAS", one_way=(0.50, 0.10)),
-    "minitab": Preset("Minitab"),
     "spss": Preset("SPSS", enter=0.05, stay=0.10),
     "olsrr": Preset("olsrr", enter=0.10, stay=0.30),
     "r": Preset("R step", by="aic"),
@@ -80,7 +79,7 @@ class StepwisePath:
         return made.join(self.models).rename_axis("step")
 
     def moves(self, step: int) -> pd.DataFrame:
-        """Every move that was open after `step` steps, and "none", best first. `taken` marks the choice."""
+        """Every move that was open after `step` steps, and "none", starting with the one `taken`."""
         if not -len(self.stages) <= step < len(self.stages):
             raise InputError(f"This path has steps 0 to {len(self.stages) - 1}, so there is no step {step}.")
         stage = self.stages[step]
@@ -93,7 +92,8 @@ class StepwisePath:
             order = np.argsort(self.criterion.losses(self.problem, table), kind="stable")
         else:
             enters = np.array([move.enters for move in stage.moves], dtype=bool)
-            order = np.r_[np.lexsort((np.where(enters, stage.log_p, -stage.log_p), enters)), len(enters)]
+            order = np.r_[len(enters), np.lexsort((np.where(enters, stage.log_p, -stage.log_p), ~enters))]
+            order = order[np.argsort(~table["taken"].to_numpy()[order], kind="stable")]
         return table.iloc[order].reset_index(drop=True)
 
     def _describe(self, stage: Stage, place: int) -> tuple:
@@ -142,7 +142,7 @@ def stepwise(
 ) -> StepwisePath:
     """Walk one term at a time, by p-value (`by="p"`, the default, entering and staying at 0.15) or by a criterion.
 
-    A preset ("sas", "minitab", "spss", "olsrr" or "r") fills in whichever of `by`, `enter` and `stay` are not given.
+    A preset ("sas", "spss", "olsrr" or "r") fills in whichever of `by`, `enter` and `stay` are not given.
     The walk starts from `start` with the forced terms; by default from those alone, or from every term going backward.
     """
     direction = one_of("direction", direction, DIRECTIONS)

@@ -12,6 +12,18 @@ from selector.terms.term import Part
 MISSING_LEVEL = "(missing)"
 
 
+class StrayText(InputError):
+    """A column of numbers holds a few words, so it is neither plainly numeric nor plainly a factor."""
+
+    def __init__(self, column: str, strays: pd.Series) -> None:
+        super().__init__(column, strays)
+        self.column, self._strays = column, strays
+
+    def __str__(self) -> str:
+        cells = f"{rows_named(self._strays.index)} ({quoted(self._strays.unique(), 3)})"
+        return f"`{self.column}` has text in {cells}. Treat these as missing, or use it as a category."
+
+
 @dataclass(frozen=True)
 class Factor:
     codes: np.ndarray  # Positions in `levels`; −1 is missing.

@@ -13,7 +13,7 @@ from selector.errors import InputError, counted, listing, quoted
 from selector.tables.cells import stray_text
 from selector.tables.limits import Limits
 from selector.terms import dependence
-from selector.terms.columns import MISSING_LEVEL, Columns, Factor, Values, rows_named, with_text_names
+from selector.terms.columns import MISSING_LEVEL, Columns, Factor, StrayText, Values, with_text_names
 from selector.terms.defaults import default_candidates
 from selector.terms.design import Coding
 from selector.terms.reduction import Reduction, reduce_design
@@ -216,10 +216,7 @@ class Problem:
     def _refuse_stray_text(self, name: str) -> None:
         column = self.data[name]
         if not isinstance(column.dtype, pd.CategoricalDtype) and len(strays := stray_text(column)):
-            raise InputError(
-                f"`{name}` has text in {rows_named(strays.index)} ({quoted(strays.unique(), 3)}). "
-                "Treat these as missing, or use it as a category."
-            )
+            raise StrayText(name, strays)
 
     def _on_common_rows(
         self, columns: Columns, names: Iterable[str], reference: Mapping[str, str]

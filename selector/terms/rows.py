@@ -23,7 +23,7 @@ class CommonRows:
     @property
     def loss(self) -> str:
         worst_first = sorted(self.lost_to.items(), key=lambda item: (-item[1], item[0]))
-        causes = listing(f"`{name}` ({count:,})" for name, count in worst_first)
+        causes = listing(f"`{name}`" + f" ({count:,})" * (len(worst_first) > 1) for name, count in worst_first)
         lost = self.total - self.n
         return f"{lost:,} of {counted(self.total, 'row')} {'is' if lost == 1 else 'are'} left out for lack of {causes}."
 

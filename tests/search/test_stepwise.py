@@ -16,7 +16,7 @@ def fuel(shared_table):
 
 @pytest.mark.parametrize(
     ("preset", "end"),
-    [("sas", "x1 x2"), ("minitab", "x1 x2"), ("spss", "x1 x4"), ("olsrr", "x1 x2 x4"), ("r", "x1 x2 x4")],
+    [("sas", "x1 x2"), ("spss", "x1 x4"), ("olsrr", "x1 x2 x4"), ("r", "x1 x2 x4")],
 )
 def test_cement_ends_where_each_program_does(preset, end):
     assert stepwise(Problem(selector.example("cement"), "y"), preset=preset).selected == tuple(end.split())

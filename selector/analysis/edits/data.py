@@ -9,22 +9,20 @@ from selector.analysis.analysis import Analysis
 from selector.analysis.edits.variables import include, with_new_defaults
 from selector.analysis.opening import opening_spec
 from selector.analysis.preparation import require_columns
-from selector.analysis.spec import Filter, Source, Spec
+from selector.analysis.spec import Filter, Spec
 from selector.errors import InputError
 from selector.tables.cells import stray_text
 from selector.terms.columns import as_factor, read_numbers
 
 __all__ = [
     "clear_filter",
+    "drop_missing_categories",
     "exclude_row",
     "filter_level",
     "filter_only",
     "filter_range",
-    "open_example",
     "open_sheet",
-    "open_source",
     "restore_rows",
-    "set_missing_as_category",
     "set_missing_codes",
     "set_reference",
     "set_type",
@@ -32,16 +30,8 @@ __all__ = [
 ]
 
 
-def open_source(analysis: Analysis, source: Source) -> Spec:
-    return opening_spec(source, analysis.host)
-
-
-def open_example(analysis: Analysis, name: str) -> Spec:
-    return open_source(analysis, Source(kind="example", id=name))
-
-
 def open_sheet(analysis: Analysis, sheet: str) -> Spec:
-    return open_source(analysis, analysis.spec.source.but(options={"sheet": sheet}))
+    return opening_spec(analysis.spec.source.but(options={"sheet": sheet}), analysis.host)
 
 
 def set_type(analysis: Analysis, column: str, kind: Literal["number", "category"]) -> Spec:
@@ -61,8 +51,8 @@ def set_missing_codes(analysis: Analysis, text: str) -> Spec:
     )
 
 
-def set_missing_as_category(analysis: Analysis, on: bool) -> Spec:
-    return _with_choices(analysis, missing_as_category=on)
+def drop_missing_categories(analysis: Analysis, on: bool) -> Spec:
+    return _with_choices(analysis, missing_as_category=not on)
 
 
 def set_weights(analysis: Analysis, column: str | None) -> Spec:

@@ -29,8 +29,8 @@ __all__ = [
 ]
 
 
-def look(analysis: Analysis, changes: dict[str, Any]) -> Spec:
-    return analysis.spec.looking(**changes)
+def look(analysis: Analysis, field: str, value: Any) -> Spec:
+    return analysis.spec.looking(**{field: value})
 
 
 def pick_row(analysis: Analysis, row: int) -> Spec:
@@ -96,8 +96,8 @@ def set_preset(analysis: Analysis, name: str) -> Spec:
     return _at_end_of_path(analysis, analysis.spec.but(stepwise=options.but(by=preset.by, enter=enter, stay=stay)))
 
 
-def set_start(analysis: Analysis, start: Literal["usual", "selected", "all", "none"]) -> Spec:
-    terms = {"usual": None, "selected": analysis.selected, "all": analysis.problem.terms, "none": ()}[start]
+def set_start(analysis: Analysis, start: Literal["usual", "selected", "all"]) -> Spec:
+    terms = {"usual": None, "selected": analysis.selected, "all": analysis.problem.terms}[start]
     return _at_end_of_path(analysis, analysis.spec.but(stepwise=analysis.spec.stepwise.but(start=terms)))
 
 

@@ -1,0 +1,91 @@
+// Markup: draws a tree of [tag, attributes, ...children] from the server. Strings are only ever text.
+(() => {
+  const { createElement: h, Fragment, useEffect, useLayoutEffect, useRef, useState } = React;
+
+  // A field shows what the user chose until the server has answered, and then what the server says.
+  function useDraft(value) {
+    const [draft, setDraft] = useState(null);
+    useEffect(() => {
+      if (!draft?.sent) return;
+      const clear = () => setDraft(null);
+      addEventListener("selector:settled", clear);
+      return () => removeEventListener("selector:settled", clear);
+    }, [draft]);
+    return [draft ? draft.value : value, setDraft, draft];
+  }
+
+  function Field({ tag, action, choices, value: given, ...props }) {
+    const [value, setDraft, draft] = useDraft(given ?? null);
+    const submit = (value) => {
+      setDraft({ value, sent: true });
+      selector.act([[...action, value]]);
+    };
+    if (tag === "select") {
+      const options = choices.map(([choice, label], at) => h("option", { key: at, value: `${choice}` }, label));
+      return h(tag, { ...props, value: `${value}`, onChange: (e) => submit(choices[e.target.selectedIndex][0]) }, options);
+    }
+    if (props.type === "checkbox") return h(tag, { ...props, checked: value, onChange: (e) => submit(e.target.checked) });
+    const commit = () => draft && !draft.sent && submit(value);
+    const onKeyDown = (e) => (e.key === "Enter" ? commit() : e.key === "Escape" && setDraft(null));
+    const onChange = (e) => setDraft({ value: e.target.value });
+    return h(tag, { ...props, value, onChange, onKeyDown, onBlur: commit, autoComplete: "off", spellCheck: false });
+  }
+
+  function Finder({ finds, ...props }) {
+    const [query, setQuery] = useState("");
+    const show = (words) => {
+      for (const item of document.querySelector(finds)?.children ?? []) {
+        item.hidden = !item.dataset.name.toLowerCase().includes(words.trim().toLowerCase());
+      }
+    };
+    useLayoutEffect(() => {
+      show(query);
+      return () => show("");
+    });
+    return h("input", { ...props, value: query, onChange: (e) => setQuery(e.target.value) });
+  }
+
+  function pressable(tag, actions) {
+    const onClick = (e) => {
+      const control = e.target.closest("button, select, input, label");
+      if (!control || control === e.currentTarget) selector.act(actions);
+    };
+    const onKeyDown = (e) => e.key === "Enter" && e.target === e.currentTarget && selector.act(actions);
+    return tag === "button" ? { onClick } : { onClick, onKeyDown };
+  }
+
+  function build(node) {
+    if (!Array.isArray(node)) return node;
+    const [tag, { actions, upload, ...props }, ...children] = node;
+    if (tag === "prose") {
+      return h(Fragment, null, ...children[0].split("`").map((part, at) => (at % 2 ? h("code", null, part) : part)));
+    }
+    if (tag === "table-selection") return h(selector.TableSelection, props);
+    if (props.action) return h(Field, { tag, ...props });
+    if (props.finds) return h(Finder, props);
+    if (actions) Object.assign(props, pressable(tag, actions));
+    if (upload) {
+      props.onChange = ({ target }) => {
+        if (target.files.length) selector.upload(target.files[0], upload);
+        target.value = "";
+      };
+    }
+    return h(tag === "group" ? Fragment : tag, props, ...children.map(build));
+  }
+
+  // Scrolls the nearest scrolling box, and never the page.
+  selector.reveal = (element, covered = 0) => {
+    const box = element?.closest(".scroll");
+    if (!box) return;
+    const [inner, outer] = [element.getBoundingClientRect(), box.getBoundingClientRect()];
+    if (inner.top < outer.top + covered) box.scrollTop -= outer.top + covered - inner.top + 4;
+    else if (inner.bottom > outer.top + box.clientHeight) box.scrollTop += inner.bottom - outer.top - box.clientHeight + 4;
+  };
+
+  selector.build = build;
+  selector.Markup = function Markup({ id, className, tree }) {
+    const ref = useRef();
+    useEffect(() => selector.reveal(ref.current.querySelector("tr[aria-selected=true]"), 24), [tree]);
+    return h("div", { id, className, ref }, React.useMemo(() => build(tree), [tree]));
+  };
+})();

@@ -1,0 +1,84 @@
+// Plot: a plotly figure under a layer of rings. Moving a ring redraws nothing, so a click is quick and zoom survives.
+(() => {
+  const { createElement: h, useEffect, useLayoutEffect, useRef } = React;
+  const CONFIG = {
+    showSendToCloud: false,
+    displaylogo: false,
+    showTips: false,
+    doubleClick: "reset",
+    modeBarButtons: [["resetScale2d", "toImage"]],
+  };
+
+  function ring(graph, { x, y, label, axes, whole_row }) {
+    const [across, up] = [graph._fullLayout[`xaxis${axes}`], graph._fullLayout[`yaxis${axes}`]];
+    if (!across?._length || x === null || y === null) return [];
+    const wanted = [across.l2p(x), up.l2p(y)];
+    const [left, top] = [across, up].map((axis, at) => Math.max(0, Math.min(axis._length, wanted[at])));
+    const element = document.createElement("div");
+    element.className = whole_row ? "mark row" : "mark";
+    // A point beyond the axes is ringed at their edge.
+    element.classList.toggle("beyond", left !== wanted[0] || top !== wanted[1]);
+    element.classList.toggle("leftward", left > across._length / 2);
+    Object.assign(element.dataset, { x, y, label });
+    element.style.top = `${up._offset + top}px`;
+    if (!whole_row) element.style.left = `${across._offset + left}px`;
+    return [element];
+  }
+
+  function click({ points: [point] }) {
+    const { edit, arguments: values } = point.data.meta ?? {};
+    if (edit) selector.act([[edit, values[point.pointNumber]]]);
+  }
+
+  selector.Plot = function Plot({ id, figure, marks, message }) {
+    const [box, graph, layer, latest] = [useRef(), useRef(), useRef(), useRef({})];
+    latest.current.marks = marks;
+
+    function place() {
+      const rings = graph.current._fullLayout ? (latest.current.marks ?? []).flatMap((mark) => ring(graph.current, mark)) : [];
+      layer.current.replaceChildren(...rings);
+      const row = layer.current.querySelector(".row");
+      if (row) selector.reveal(row, box.current.previousElementSibling.offsetHeight);
+    }
+
+    const size = (figure) => ({ width: box.current.clientWidth, height: figure.layout.height ?? box.current.clientHeight });
+
+    function draw() {
+      const { figure, drawnAt, bound } = latest.current;
+      if (!figure || !box.current.clientWidth) return;
+      const { width, height } = size(figure);
+      if (drawnAt?.figure === figure && drawnAt.width === width && drawnAt.height === height) return;
+      latest.current.drawnAt = { figure, width, height };
+      const layout = drawnAt?.figure === figure ? graph.current.layout : structuredClone(figure.layout);
+      const drawn = Plotly.react(graph.current, figure.data, { ...layout, width, height }, CONFIG).then(place);
+      selector.drawing.add(drawn);
+      drawn.finally(() => selector.drawing.delete(drawn));
+      if (bound) return;
+      latest.current.bound = true;
+      graph.current.on("plotly_click", click);
+      graph.current.on("plotly_relayout", place);
+    }
+
+    // Waiting for the rest of the reply to be in the page lets the figure be drawn once, at its final size.
+    useLayoutEffect(() => {
+      latest.current.figure = figure;
+      const drawn = new Promise(requestAnimationFrame).then(draw);
+      selector.drawing.add(drawn);
+      drawn.finally(() => selector.drawing.delete(drawn));
+    }, [figure, message]);
+    useLayoutEffect(() => void requestAnimationFrame(place), [marks]);
+    useEffect(() => {
+      const observer = new ResizeObserver(() => requestAnimationFrame(draw));
+      observer.observe(box.current);
+      return () => observer.disconnect();
+    }, []);
+
+    return h(
+      "div",
+      { id, className: message ? "plot explained" : "plot", ref: box, style: { height: figure?.layout.height } },
+      h("div", { className: "graph", ref: graph }),
+      h("div", { className: "marks", ref: layer }),
+      selector.build(message),
+    );
+  };
+})();

@@ -1,0 +1,76 @@
+"""Mallows' Cp against the parameter count; models with little bias lie near the line Cp = p."""
+
+import math
+
+import numpy as np
+import pandas as pd
+
+from selector.figures.model_points import losses_of, model_points, span_near_optimum
+from selector.figures.theme import PALE, STRONG, Figure, Mark, axis, count_axis, figure, line, note, padded, text
+from selector.models.criteria import CRITERIA, Criterion
+from selector.search.ranking import Ranking
+
+MOST_LABELS = 26
+MOST_LEVEL_LABELS = 7
+
+
+def plotted_criterion(ranking: Ranking) -> Criterion:
+    """Cp where it exists, and otherwise the criterion that ranks the models."""
+    return CRITERIA["cp"] if ranking.table["cp"].notna().any() else ranking.criterion
+
+
+def cp_ceiling(models: pd.DataFrame) -> float:
+    """High enough for the line Cp = p and every serious model; the rest would only flatten those."""
+    most = float(models["p"].max())
+    return max(2 * most, most + 12, 2 * float(models["cp"].min()))
+
+
+def cp_plot(ranking: Ranking, capped: bool = True) -> Figure:
+    models, criterion = ranking.table, plotted_criterion(ranking)
+    leaders = models[models["leader"]].sort_values("p")
+    upright, is_cp = len(leaders) > MOST_LEVEL_LABELS, criterion.name == "cp"
+    heights = models[criterion.name]
+    if is_cp:
+        heights = np.r_[heights.clip(upper=cp_ceiling(models) if capped else None), models["p"].max()]
+    elif capped:
+        heights = np.array(span_near_optimum(criterion, losses_of(criterion, leaders)))
+    span = padded(heights, below=0.36 if upright else 0.17, above=0.05)
+    others = models[~models["leader"] & models[criterion.name].between(*span)]
+    near, far = others[others["near_best"]], others[~others["near_best"]]
+    best = model_points(leaders, "p", criterion, span, color=STRONG, size=8)
+    traces = [
+        model_points(far, "p", criterion, span, color=PALE, size=6, opacity=0.8),
+        model_points(near, "p", criterion, span, color=STRONG, size=6, symbol="circle-open"),
+        best,
+    ]
+    labels = _leader_labels(leaders, best["y"], upright, span[1] - span[0])
+    if is_cp:
+        ends = [0, int(models["p"].max()) + 1]
+        traces.insert(0, line(ends, ends))
+        labels.append(note("Cp = p", ends[1] - 1, ends[1] - 1, xanchor="right", yanchor="bottom", xshift=-6, yshift=2))
+    xaxis = count_axis("Parameters, p", models["p"], showgrid=False)
+    return figure(traces, xaxis=xaxis, yaxis=axis(criterion.label, span), annotations=labels)
+
+
+def cp_marks(ranking: Ranking, model: pd.Series) -> list[Mark]:
+    return [Mark(model["p"], model[plotted_criterion(ranking).name])]
+
+
+def _leader_labels(leaders: pd.DataFrame, heights: list[float], upright: bool, reach: float) -> list[dict]:
+    """Each leader is named by how it differs from the one before, since whole models would not fit."""
+    every = math.ceil(len(leaders) / MOST_LABELS)
+    labels, before, last_drop = list[dict](), tuple[str, ...](), 0
+    for place, (terms, p, height) in enumerate(zip(leaders["terms"], leaders["p"], heights, strict=True)):
+        changes = [f"+{text(term, 11)}" for term in terms if term not in before]
+        changes += [f"−{text(term, 11)}" for term in before if term not in terms]
+        before = terms
+        if changes and place % every == 0 and math.isfinite(height):
+            if upright:
+                words = changes[0] + (" …" if len(changes) > 1 else "")
+            else:
+                words = "<br>".join(changes if len(changes) <= 3 else [*changes[:2], "…"])
+            # Level labels are wider than their column, so one steps down from a neighbour at its height.
+            crowded = not upright and labels and abs(labels[-1]["y"] - height) < 0.05 * reach and not last_drop
+            last_drop = 13 if crowded else 0
+            labels.append(note(words, p, height, yanchor="top", yshift=-8 - last_drop, textangle=-90 * upright))
+    return labels

@@ -1,0 +1,50 @@
+"""The best of each size by four criteria, each with its optimum marked."""
+
+import numpy as np
+import pandas as pd
+
+from selector.figures.model_points import losses_of, model_points, span_near_optimum
+from selector.figures.theme import PALE, STRONG, Figure, Mark, axis, count_axis, figure, line, note
+from selector.models.criteria import CRITERIA, Criterion
+from selector.search.ranking import Ranking
+
+COMPANIONS = ("bic", "cp", "adj_r2", "aicc", "aic")
+PANELS = {"": (0, 0), "2": (0, 1), "3": (1, 0), "4": (1, 1)}
+COLUMNS, ROWS = ([0, 0.44], [0.56, 1]), ([0.58, 1], [0, 0.42])
+
+
+def curve_criteria(ranking: Ranking) -> list[Criterion]:
+    names = dict.fromkeys([ranking.criterion.name, *COMPANIONS])
+    return [CRITERIA[name] for name in names if ranking.table[name].notna().any()][: len(PANELS)]
+
+
+def best_of_each_size(models: pd.DataFrame, criterion: Criterion) -> pd.DataFrame:
+    best_first = models.iloc[np.argsort(losses_of(criterion, models), kind="stable")]
+    return best_first.drop_duplicates("size").dropna(subset=criterion.name).sort_values("size")
+
+
+def criterion_curves(ranking: Ranking) -> Figure:
+    traces, labels, axes = [], [], {}
+    for (number, (row, column)), criterion in zip(PANELS.items(), curve_criteria(ranking), strict=False):
+        leaders = best_of_each_size(ranking.table, criterion)
+        losses = losses_of(criterion, leaders)
+        span, is_best = span_near_optimum(criterion, losses), np.arange(len(losses)) == losses.argmin()
+        on_panel = {"xaxis": f"x{number}", "yaxis": f"y{number}"}
+        dot = 6 if len(leaders) < 30 else 3
+        traces += [
+            line(leaders["size"], leaders[criterion.name], PALE, "solid", **on_panel),
+            model_points(leaders[~is_best], "size", criterion, span, color=PALE, size=dot) | on_panel,
+            model_points(leaders[is_best], "size", criterion, span, color=STRONG, size=9, symbol="diamond") | on_panel,
+        ]
+        title = "Size, p − 1" if row else ""
+        sizes = count_axis(title, ranking.table["size"], domain=COLUMNS[column], anchor=f"y{number}", showgrid=False)
+        axes[f"xaxis{number}"] = sizes
+        axes[f"yaxis{number}"] = axis("", span, domain=ROWS[row], anchor=f"x{number}", nticks=4)
+        heading = f"<b>{criterion.label}</b> best at {leaders['size'][is_best].item()}"
+        labels.append(note(heading, 0, 1, xref=f"x{number} domain", yref=f"y{number} domain", yanchor="bottom"))
+    return figure(traces, annotations=labels, margin={"l": 44, "r": 8, "t": 18, "b": 36}, **axes)
+
+
+def curve_marks(ranking: Ranking, model: pd.Series) -> list[Mark]:
+    panels = zip(PANELS, curve_criteria(ranking), strict=False)
+    return [Mark(model["size"], model[criterion.name], axes=number) for number, criterion in panels]

@@ -1,0 +1,98 @@
+"""Figures of the data themselves."""
+
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+from selector.analysis.profile import Profile
+from selector.figures.rows import thinned
+from selector.figures.theme import SECOND, STRONG, Figure, axis, figure, note, padded, points, text, values
+from selector.terms.columns import day_name
+
+MOST_BARS = 30
+MOST_WITH_NUMBERS = 12
+MATRIX_SAMPLE = 150
+
+
+def distribution(name: str, profile: Profile) -> Figure:
+    bar = {"type": "bar", "marker": {"color": STRONG}, "hoverinfo": "text"}
+    if profile.levels:
+        order = np.sort(np.argsort(-profile.counts, kind="stable")[:MOST_BARS])
+        counts, x, names = profile.counts[order], np.arange(len(order)), [profile.levels[at] for at in order]
+        title = name if len(order) == len(profile.levels) else f"{name}: the {MOST_BARS} commonest"
+        ticks = {"tickvals": values(x), "ticktext": [text(level, 10) for level in names], "automargin": True}
+        xaxis = axis(title, [-0.6, len(x) - 0.4], showgrid=False, **ticks)
+    else:
+        edges, counts = profile.edges, profile.counts
+        spell = (lambda day: day_name(round(day))) if profile.kind == "date" else "{:.6g}".format
+        x, names = (
+            (edges[1:] + edges[:-1]) / 2,
+            [f"{spell(a)} to {spell(b)}" for a, b in pairwise(edges)],
+        )
+        ticks = {"tickvals": values(x[2::7]), "ticktext": list(map(spell, x[2::7]))} if profile.kind == "date" else {}
+        xaxis = axis(name, padded(edges, 0.02, 0.02), showgrid=False, **ticks)
+    hover = [f"{text(label)}: {count:,}" for label, count in zip(names, counts, strict=True)]
+    bar |= {"x": values(x), "y": values(counts), "hovertext": hover}
+    return figure([bar], xaxis=xaxis, yaxis=axis("Rows", [0, 1.05 * max(counts.max(), 1)]), bargap=0.08)
+
+
+def correlation_heatmap(correlations: pd.DataFrame) -> Figure:
+    names, count = [text(name, 16) for name in correlations], len(correlations)
+    heatmap = {
+        "type": "heatmap",
+        "z": values(correlations),
+        "zmin": -1,
+        "zmax": 1,
+        "colorscale": [[0, SECOND], [0.5, "rgba(160,170,180,0.08)"], [1, STRONG]],
+        "colorbar": {"thickness": 10, "outlinewidth": 0, "tickfont": {"size": 10}},
+        "hovertext": [[f"{row} and {column}" for column in names] for row in names],
+        "hovertemplate": "%{hovertext}: %{z:.4f}<extra></extra>",
+        "xgap": 1,
+        "ygap": 1,
+    }
+    if count <= MOST_WITH_NUMBERS:
+        heatmap |= {"texttemplate": "%{z:.2f}", "textfont": {"size": 10}}
+    ticks = {"tickvals": list(range(count)), "ticktext": names, "automargin": True, "showgrid": False}
+    return figure(
+        [heatmap],
+        xaxis=axis("", [-0.5, count - 0.5], tickangle=-90, **ticks),
+        yaxis=axis("", [count - 0.5, -0.5], **ticks),
+    )
+
+
+def scatter_matrix(columns: pd.DataFrame) -> Figure:
+    """Each pair once, below the diagonal; the first column takes the bottom row."""
+    names = [*columns.columns[1:], columns.columns[0]]
+    side, traces, axes, most = len(names) - 1, [], {}, 0
+    for row in range(side):
+        for column in range(row + 1):
+            number = str(len(traces) + 1) if traces else ""
+            x, y = columns[names[column]].to_numpy(), columns[names[row + 1]].to_numpy()
+            shown = thinned(x, y, np.zeros(0, int), MATRIX_SAMPLE)
+            most = max(most, len(shown))
+            marker = {"color": STRONG, "size": 4 if len(shown) < 100 else 3, "opacity": 0.55}
+            traces.append(
+                points(x[shown], y[shown], marker=marker, xaxis=f"x{number}", yaxis=f"y{number}", hoverinfo="x+y")
+            )
+            bottom, left = row == side - 1, column == 0
+            across, up = [column / side, (column + 0.93) / side], [1 - (row + 1) / side, 1 - (row + 0.07) / side]
+            axes[f"xaxis{number}"] = axis(
+                names[column][:16] * bottom,
+                padded(x[shown]),
+                domain=across,
+                anchor=f"y{number}",
+                showticklabels=bottom,
+                nticks=3,
+            )
+            axes[f"yaxis{number}"] = axis(
+                names[row + 1][:16] * left,
+                padded(y[shown]),
+                domain=up,
+                anchor=f"x{number}",
+                showticklabels=left,
+                nticks=4,
+            )
+    words = f"Thinned to at most {most:,} of {len(columns):,} rows; extremes kept"
+    notes = [note(words, 1, 1, xref="paper", yref="paper")] if most < len(columns) else []
+    return figure(traces, annotations=notes, margin={"l": 56, "r": 6, "t": 8, "b": 38}, **axes)

@@ -1,0 +1,110 @@
+"""Plots with a point for each row. Large ones are thinned, keeping every extreme point."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from selector.figures.theme import STRONG, Figure, Mark, axis, figure, note, on_click, padded, points, text
+
+SAMPLED_POINTS = 500
+LONELY = 2  # A cell of the grid with no more points than this keeps them all.
+OUTERMOST = 15
+
+RowNames = Callable[[Iterable[int]], list[str]]
+
+
+@dataclass(frozen=True)
+class RowPlot:
+    x: np.ndarray
+    y: np.ndarray
+    x_title: str
+    y_title: str
+    guides: list[dict[str, Any]] = field(default_factory=list)
+    areas: np.ndarray | None = None
+    x_ticks: dict[str, Any] = field(default_factory=dict)
+
+    def marks(self, position: int, label: str) -> list[Mark]:
+        return [Mark(self.x[position], self.y[position], label)]
+
+
+def thinned(x: np.ndarray, y: np.ndarray, keep: np.ndarray, sampled: int = SAMPLED_POINTS) -> np.ndarray:
+    """Positions to draw: a sample for the density, and all that stands apart from it."""
+    shown = np.flatnonzero(np.isfinite(x) & np.isfinite(y))
+    if len(shown) <= 2 * sampled:
+        return shown
+    if len(shown) < len(x):
+        x, y = x[shown], y[shown]
+    side = int(1.25 * sampled**0.5)
+    columns, lines = (((v - v.min()) * ((side - 1e-6) / (np.ptp(v) or 1))).astype(np.int32) for v in (x, y))
+    cells = columns * side + lines
+    sample = np.random.default_rng(0).choice(len(x), sampled, replace=False)
+    one_of_each = np.full(side**2, -1)
+    one_of_each[cells] = np.arange(len(x))
+    one_of_each[cells[sample]] = -1
+    lonely = np.flatnonzero((np.bincount(cells) <= LONELY)[cells])
+    outer = [end for v in (x, y) for end in _outermost(v, v[sample])]
+    chosen = np.concatenate([sample, one_of_each[one_of_each >= 0], lonely, *outer])
+    return np.union1d(shown[chosen], keep[np.isin(keep, shown, kind="table")])
+
+
+def row_figure(plot: RowPlot, index: pd.Index, names_of: RowNames, notable: np.ndarray) -> Figure:
+    shown = thinned(plot.x, plot.y, notable)
+    x, y = plot.x[shown], plot.y[shown]
+    x_span, y_span = padded(x), padded(y, above=0.1)
+    marker: dict[str, Any] = {
+        "color": STRONG,
+        "size": 6 if len(shown) < 120 else 4.5 if len(shown) < 500 else 3.5,
+        "opacity": 0.6,
+    }
+    if plot.areas is not None:
+        areas = np.nan_to_num(plot.areas[shown])
+        marker["size"] = (3 + 19 * np.sqrt(areas / (areas.max(initial=0) or 1))).round(1).tolist()
+        marker["line"] = {"width": 0}
+    hover = {
+        "text": [text(name) for name in names_of(index[shown])],
+        "hovertemplate": "%{text}<br>%{x:.6~g}, %{y:.6~g}<extra></extra>",
+    }
+    labels = _labels(plot.x[notable], plot.y[notable], names_of(index[notable]), x_span, y_span)
+    margin = {"l": 48, "r": 10, "t": 8, "b": 36}
+    if len(plot.x) > 2 * SAMPLED_POINTS and len(shown) < len(plot.x):
+        words = f"Thinned to {len(shown):,} of {len(plot.x):,} rows; extremes kept"
+        labels.append(note(words, 1, 1, xref="paper", yref="paper", yanchor="bottom"))
+        margin["t"] = 16
+    return figure(
+        [points(x, y, marker=marker, meta=on_click("pick_row", index[shown]), **hover), *plot.guides],
+        xaxis=axis(plot.x_title, x_span, **plot.x_ticks),
+        yaxis=axis(plot.y_title, y_span),
+        annotations=labels,
+        margin=margin,
+    )
+
+
+def _outermost(every: np.ndarray, sample: np.ndarray) -> Iterable[np.ndarray]:
+    """The sample tells where the tails begin, which spares sorting every row."""
+    low, high = np.sort(sample)[[OUTERMOST, -OUTERMOST]]
+    for tail, sign in ((np.flatnonzero(every <= low), 1), (np.flatnonzero(every >= high), -1)):
+        yield tail[np.argpartition(sign * every[tail], OUTERMOST - 1)[:OUTERMOST]]
+
+
+def _labels(x: np.ndarray, y: np.ndarray, names: list[str], x_span: list[float], y_span: list[float]) -> list[dict]:
+    """Each label leans towards the middle, and steps aside from those placed before it."""
+    labels, taken = [], list[tuple[float, float]]()
+    for x_at, y_at, name in zip(x.tolist(), y.tolist(), names, strict=True):
+        if np.isfinite([x_at, y_at]).all():
+            across, up = (x_at - x_span[0]) / (x_span[1] - x_span[0]), (y_at - y_span[0]) / (y_span[1] - y_span[0])
+            side = -1 if across > 0.5 else 1
+            middle = across + 0.12 * side
+            free = (
+                lift
+                for lift in (0, -1, 1, -2, 2)
+                if 0 < up + 0.06 * lift < 1
+                and all(abs(middle - a) > 0.26 or abs(up + 0.06 * lift - b) > 0.055 for a, b in taken)
+            )
+            if (lift := next(free, None)) is not None:
+                taken.append((middle, up + 0.06 * lift))
+                anchor = "right" if side < 0 else "left"
+                labels.append(note(text(name, 18), x_at, y_at, xanchor=anchor, xshift=6 * side, yshift=12 * lift))
+    return labels

@@ -1,0 +1,56 @@
+"""The dashboard's figures as plotly figures, for notebooks and scripts."""
+
+from plotly.graph_objects import Figure
+
+from selector.figures import cp, curves, diagnostics, heatmap, path, rows
+from selector.models.criteria import criterion_named
+from selector.models.diagnostics import box_cox, notable_rows
+from selector.models.model import Model
+from selector.search.ranking import Ranking, rank, with_criterion
+from selector.search.result import SearchResult
+from selector.search.stepwise import StepwisePath
+from selector.terms.problem import Problem, one_of
+
+__all__ = ["box_cox_plot", "cp_plot", "criterion_curves", "diagnostic_plot", "path_plot", "subset_heatmap"]
+
+
+def cp_plot(problem: Problem, result: SearchResult, criterion: str | None = None, capped: bool = True) -> Figure:
+    return _wrapped(cp.cp_plot(_ranking(problem, result, criterion), capped))
+
+
+def criterion_curves(problem: Problem, result: SearchResult, criterion: str | None = None) -> Figure:
+    return _wrapped(curves.criterion_curves(_ranking(problem, result, criterion)))
+
+
+def subset_heatmap(problem: Problem, result: SearchResult, criterion: str | None = None) -> Figure:
+    return _wrapped(heatmap.subset_heatmap(_ranking(problem, result, criterion), problem.terms))
+
+
+def path_plot(walk: StepwisePath, result: SearchResult, criterion: str | None = None) -> Figure:
+    ranking = _ranking(walk.problem, result, criterion)
+    return _wrapped(path.path_plot(ranking, with_criterion(walk.problem, walk.models, ranking.criterion)))
+
+
+def diagnostic_plot(model: Model, kind: str = "residuals", term: str | None = None) -> Figure:
+    """`kind` is residuals, qq, scale_location, influence or observed; with a `term`, against_term, added_variable
+    or component. Notable points carry the data's index."""
+    if term is None:
+        plot = diagnostics.OF_MODEL[one_of("plot of a model", kind, diagnostics.OF_MODEL)][1](model)
+    else:
+        draw = diagnostics.OF_TERM[one_of("plot of a term", kind, diagnostics.OF_TERM)][1]
+        plot = draw(model, *model.problem.named([term]))
+    return _wrapped(
+        rows.row_figure(plot, model.problem.index, lambda index: list(map(str, index)), notable_rows(model))
+    )
+
+
+def box_cox_plot(model: Model) -> Figure:
+    return _wrapped(diagnostics.box_cox_plot(box_cox(model.problem, model.terms)))
+
+
+def _ranking(problem: Problem, result: SearchResult, name: str | None) -> Ranking:
+    return rank(problem, result.table, result.criterion if name is None else criterion_named(problem, name), 1)
+
+
+def _wrapped(figure: dict) -> Figure:
+    return Figure(figure["data"], figure["layout"] | {"template": "none", "paper_bgcolor": "white"})

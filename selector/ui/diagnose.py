@@ -1,0 +1,184 @@
+"""Diagnose: the selected model's plots and tables, and the rows that the winner hangs on."""
+
+from collections.abc import Iterator
+
+from dash import html
+
+from selector.analysis.analysis import Analysis
+from selector.analysis.cache import digest
+from selector.errors import counted
+from selector.figures import diagnostics
+from selector.figures.numbers import digits, fixed, p_text, score
+from selector.models.comparison import additions
+from selector.search.fragility import fragile_rows
+from selector.search.ranking import with_criterion
+from selector.ui import model_panel
+from selector.ui.components import (
+    Markup,
+    Plot,
+    Screen,
+    Tree,
+    View,
+    button,
+    card,
+    el,
+    field,
+    group,
+    link,
+    markup_view,
+    name_cell,
+    number_cell,
+    row,
+    select,
+    table,
+)
+from selector.ui.row_plots import picked_row, row_plot_views
+
+OF_MODEL = ("residuals", "qq", "scale_location", "influence")
+FRAGILE_SECONDS = 3
+MOST_LISTED = 100
+
+LAYOUT = [
+    Markup(id="diagnosed-model", className="card"),
+    html.Div(
+        [
+            *(card(diagnostics.OF_MODEL[kind][0], Plot(id=f"{kind}-plot")) for kind in OF_MODEL),
+            *(card(title, Plot(id=f"{kind}-plot")) for kind, (title, _) in diagnostics.OF_TERM.items()),
+            Markup(id="focus", className="card"),
+        ],
+        className="plots",
+    ),
+    html.Div(
+        [
+            card("Coefficients, with 95% intervals", Markup(id="coefficients", className="scroll")),
+            card("Analysis of variance", Markup(id="anova", className="scroll")),
+            card("If an omitted term were added", Markup(id="additions", className="scroll")),
+            card("Rows that the winner hangs on", Markup(id="fragile-rows", className="scroll")),
+        ],
+        className="tables",
+    ),
+]
+
+
+def _term(analysis: Analysis) -> str:
+    chosen = analysis.spec.view.term
+    return chosen if chosen in analysis.problem.terms else (analysis.selected or analysis.problem.terms)[0]
+
+
+def _focus(analysis: Analysis) -> Tree:
+    inside = analysis.selected
+    terms = {term: term for term in inside} | {
+        t: f"{t} (not in the model)" for t in analysis.problem.terms if t not in inside
+    }
+    excluded = analysis.spec.data.excluded_rows
+    restores = (
+        button(f"{name} ↩", ["restore_rows", number], kind="chip", title="Restore this row")
+        for number, name in zip(excluded, analysis.row_names(excluded[:MOST_LISTED]), strict=False)
+    )
+    return group(
+        field("◂ Term", select(terms, _term(analysis), ["look", "term"], id="plotted-term")),
+        el("h2", "Picked row"),
+        picked_row(analysis),
+        excluded and el("div.chips", el("span.small", "Excluded:"), *restores, id="excluded-rows"),
+    )
+
+
+def _anova(analysis: Analysis) -> Tree:
+    spellers = [lambda df: f"{df:,.0f}", lambda ss: digits(ss, 5), lambda f: fixed(f, 2), p_text] * 2
+    anova = analysis.model.anova
+    rows = (
+        row([name_cell(term), *map(number_cell, values, spellers)])
+        for term, values in zip(anova.index, anova.to_numpy(), strict=True)
+    )
+    sequential = el("abbr", "Sequential SS", title="Type I: each term given those above it")
+    partial = el("abbr", "Partial SS", title="Type II: each term given all others that do not contain it")
+    return table(["", "df", sequential, "F", "p", "df", partial, "F", "p"], rows)
+
+
+def _additions(analysis: Analysis) -> Tree:
+    criterion = analysis.criterion
+    effects = with_criterion(
+        analysis.problem, additions(analysis.problem, analysis.selected).head(MOST_LISTED), criterion
+    )
+    if effects.empty:
+        return el("p.small", "No other candidate can be added.")
+    now = analysis.model.criteria[criterion.name]
+    rows = (
+        row(
+            [
+                name_cell(effect.term),
+                str(effect.df),
+                number_cell(effect.estimate, digits),
+                number_cell(effect.partial_r2, lambda gain: fixed(gain, 4)),
+                number_cell(effect.f, lambda f: fixed(f, 2)),
+                number_cell(effect.p_value, p_text),
+                number_cell(
+                    getattr(effect, criterion.name) - now,
+                    lambda change: "+" * bool(change > 0) + score(criterion, change),
+                ),
+            ],
+            ["toggle_term", effect.term],
+            title="Add this term",
+        )
+        for effect in effects.itertuples()
+    )
+    return table(["", "df", "Coefficient", "R² gain", "F", "p", f"{criterion.label} change"], rows)
+
+
+def _fragile_key(analysis: Analysis) -> tuple:
+    return analysis.problem_key, analysis.criterion.name, analysis.spec.search.max_size, analysis.haystack
+
+
+def _fragile_rows(analysis: Analysis) -> Tree:
+    if analysis.spec.view.fragile_rows != digest(_fragile_key(analysis)):
+        ask = ["look", "fragile_rows", digest(_fragile_key(analysis))]
+        return group(
+            el("p", "Would another model win if one row were gone?"), button("Check every row", ask, id="check-rows")
+        )
+    problem, name = analysis.problem, analysis.criterion.name
+    found = analysis.kept(
+        ("fragile", _fragile_key(analysis)),
+        lambda: fragile_rows(problem, name, analysis.spec.search.max_size, FRAGILE_SECONDS, analysis.haystack),
+    )
+    changes = found.changes.head(MOST_LISTED)
+
+    def line(number: int, label: str, terms: tuple[str, ...]) -> Tree:
+        change = [f"+ {t}" for t in terms if t not in found.winner] + [f"− {t}" for t in found.winner if t not in terms]
+        cells = [
+            el("td.name", link(label, ["pick_row", number])),
+            name_cell("  ".join(change)),
+            link("Exclude", ["exclude_row", number]),
+        ]
+        return row(cells, aria_selected=number == analysis.spec.view.row)
+
+    checked = (
+        f"the {problem.n - found.unchecked:,} of {problem.n:,} rows that there was time to check"
+        if found.unchecked
+        else counted(problem.n, "row")
+    )
+    culprit = f"any one of {len(found.changes):,}" if len(changes) else "no single one"
+    verdict = f"Of {checked}, removing {culprit} changes the winner."
+    rows = map(line, changes.index.tolist(), analysis.row_names(changes.index), changes)
+    return group(
+        el("p", verdict), len(changes) > 0 and table(["Without", el("div.left", "The winner changes by"), ""], rows)
+    )
+
+
+def _views(_: Analysis) -> Iterator[View]:
+    yield markup_view(
+        "diagnosed-model", lambda a: group(el("h2", "Selected model"), model_panel.chips(a), model_panel.standing(a))
+    )
+    for kind in OF_MODEL:
+        yield from row_plot_views(f"{kind}-plot", kind)
+    for kind in diagnostics.OF_TERM:
+        yield from row_plot_views(f"{kind}-plot", kind, _term)
+    yield markup_view("focus", _focus)
+    yield markup_view("coefficients", lambda a: model_panel.coefficient_table(a, list(model_panel.COEFFICIENT_COLUMNS)))
+    yield markup_view("anova", _anova, lambda a: a.model_key)
+    yield markup_view("additions", _additions, lambda a: (a.model_key, a.criterion.name))
+    yield markup_view(
+        "fragile-rows", _fragile_rows, lambda a: (_fragile_key(a), a.spec.view.fragile_rows, a.spec.view.row, a.label)
+    )
+
+
+SCREEN = Screen("diagnose", "Diagnose", LAYOUT, _views)

@@ -1,0 +1,82 @@
+"""What surrounds every screen: the top bar, the sidebar and the model panel."""
+
+from collections.abc import Iterator
+
+from dash import dcc, html
+from dash.development.base_component import Component
+
+from selector.analysis.analysis import Analysis
+from selector.tables.examples import EXAMPLES
+from selector.tables.limits import Limits
+from selector.ui import compare, data, diagnose, explore, headline, model_panel, predict, sidebar, stepwise
+from selector.ui.components import Markup, Tree, View, button, el, group, markup_view, select
+
+SCREENS = {module.SCREEN.name: module.SCREEN for module in (explore, stepwise, diagnose, compare, predict, data)}
+WITH_MODEL_PANEL = ("explore", "stepwise", "compare", "predict")
+
+
+def layout(limits: Limits) -> Component:
+    chooser = el("input", type="file", upload="open_source", aria_label="Upload a table")
+    hint = "CSV, Excel, Parquet, SPSS, Stata, SAS or R. You can also drop a file, or paste cells, anywhere on the page."
+    bar = [
+        html.H1("Selector"),
+        Markup(id="source"),
+        Markup(id="upload", tree=el("label.button.primary", "Upload data", chooser, title=hint)),
+        Markup(id="row-count"),
+        Markup(id="tabs"),
+    ]
+    screens = [html.Div(screen.layout, className=f"screen on-{name}") for name, screen in SCREENS.items()]
+    main = [html.Div([*headline.LAYOUT, *screens, *model_panel.LAYOUT], id="fold"), *explore.BELOW]
+    stores = [dcc.Store(id="request"), dcc.Store(id="reply"), dcc.Store(id="largest-file", data=limits.file_bytes)]
+    page = [html.Header(bar), html.Aside(sidebar.LAYOUT), html.Main(main), Markup(id="notice"), *stores]
+    return html.Div(page, id="page")
+
+
+def screen_of(analysis: Analysis) -> str:
+    view = analysis.spec.view
+    return f"data {view.data_view}" if view.screen == "data" else view.screen
+
+
+def views(analysis: Analysis) -> Iterator[View]:
+    """Only what is on show is drawn."""
+    screen = analysis.spec.view.screen
+    yield from (markup_view("source", _source), markup_view("row-count", _row_count), markup_view("tabs", _tabs))
+    yield from sidebar.VIEWS
+    if screen != "data":
+        yield from headline.VIEWS
+    if screen in WITH_MODEL_PANEL:
+        yield from model_panel.VIEWS
+    yield from SCREENS[screen].views(analysis)
+
+
+def _source(analysis: Analysis) -> Tree:
+    source, attrs = analysis.spec.source, analysis.table.attrs
+    choices: dict[str | None, str] = {name: f"Example: {example.title}" for name, example in EXAMPLES.items()}
+    if source.kind == "upload":
+        choices, shown, about = {None: source.name, **choices}, None, source.name
+    else:
+        shown, about = source.id, f"{EXAMPLES[source.id].description} {EXAMPLES[source.id].credit}"
+    sheets = {name: f"Sheet: {name}" for name in attrs.get("sheets", ())}
+    return group(
+        select(choices, shown, ["open_example"], aria_label="Table", title=about),
+        len(sheets) > 1 and select(sheets, attrs["sheet"], ["open_sheet"], aria_label="Sheet"),
+    )
+
+
+def _row_count(analysis: Analysis) -> Tree:
+    words = f"{analysis.problem.n:,} of {len(analysis.table):,} rows"
+    return button(words, ["look", "screen", "data"], kind="quiet", title="See which rows are used, and why")
+
+
+def _tabs(analysis: Analysis) -> Tree:
+    pins = len(analysis.spec.pinned)
+    tabs = (
+        button(
+            screen.title + (f" ({pins})" if name == "compare" and pins else ""),
+            ["look", "screen", name],
+            id=f"tab-{name}",
+            aria_current="page" if name == analysis.spec.view.screen else None,
+        )
+        for name, screen in SCREENS.items()
+    )
+    return el("nav", *tabs)

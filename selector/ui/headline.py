@@ -1,0 +1,102 @@
+"""The sentence on top: which model wins, which come close, and how sure the search is."""
+
+from dash import html
+
+from selector.analysis.analysis import Analysis
+from selector.analysis.goals import GOALS
+from selector.errors import counted, quoted
+from selector.models.criteria import CRITERIA, NEAR_BEST
+from selector.models.printing import formula
+from selector.ui.components import Markup, Tree, button, el, group, link, markup_view, prose, select
+
+MOST_TERMS_SPELLED = 9
+NUMBER_WORDS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
+
+LAYOUT = [html.Div([Markup(id="finding"), Markup(id="proof"), Markup(id="notes")], id="headline")]
+
+
+def model_link(analysis: Analysis, terms: tuple[str, ...], words: str | None = None) -> Tree:
+    """Not a button, so that a long model wraps as the words around it do."""
+    actions = [["select", *analysis.model_ids([terms])]]
+    words = words or formula(terms, MOST_TERMS_SPELLED)
+    return el("a.model", words, actions=actions, title=formula(terms), role="button", tabIndex=0)
+
+
+def _finding(analysis: Analysis) -> Tree:
+    ranking, problem, criterion = analysis.ranking, analysis.problem, analysis.criterion
+    choices = {name: other.label for name, other in CRITERIA.items() if other.exists(problem)}
+    menu = select(
+        choices, criterion.name, ["set_criterion"], id="criterion", aria_label="Criterion", title=criterion.meaning
+    )
+    opening = "Best by " if _winner_is_proven(analysis) or criterion.source == "press" else "Best so far by "
+    scope = " among those listed" if criterion.source == "press" and analysis.n_best else ""
+    return el("p", opening, menu, f"{scope} is ", model_link(analysis, ranking.winner), ". ", _rivals(analysis))
+
+
+def _rivals(analysis: Analysis) -> Tree:
+    ranking = analysis.ranking
+    count, within = len(ranking.rivals), f"within {NEAR_BEST:g}"
+    if ranking.yardstick is not ranking.criterion:
+        within += f" of it, or better, on {ranking.yardstick.label}"
+    if not count:
+        return f"No other {'' if ranking.all_near_listed else 'listed '}model is {within}."
+    number = NUMBER_WORDS[count] if count < len(NUMBER_WORDS) else f"{count:,}"
+    others = f"{number if ranking.all_near_listed else f'at least {number}'} other{' is' if count == 1 else 's are'}"
+    opening = f"{others.capitalize()} {within}"
+    if ranking.simplest == ranking.winner:
+        return f"{opening}, and {'it is no' if count == 1 else 'none is'} simpler."
+    dropped = [term for term in ranking.winner if term not in ranking.simplest]
+    added = [term for term in ranking.simplest if term not in ranking.winner]
+    words = None
+    if len(ranking.simplest) > 5 and dropped and len(dropped) + len(added) < len(ranking.simplest):
+        words = f"the winner without {formula(dropped, 4)}" + (f", with {formula(added, 4)}" if added else "")
+    return group(f"{opening}; the simplest is ", model_link(analysis, ranking.simplest, words), ".")
+
+
+def _winner_is_proven(analysis: Analysis) -> bool:
+    return analysis.search.result.winner_proven
+
+
+def _proof(analysis: Analysis) -> Tree:
+    search, table = analysis.search, analysis.ranking.table
+    if search.result.complete:
+        scope = "in its tier " if analysis.haystack else ""
+        return el("span.proven", "✓ proven", title=f"No model {scope}of any size fits better than those listed.")
+    sizes = table.loc[table["leader"], "proven"]
+    state = (
+        f"{'Winner and ' if _winner_is_proven(analysis) else ''}{sizes.sum()} of {counted(len(sizes), 'size')} proven"
+    )
+    words = el("span", state, title="The other sizes show the best found. The table marks which is which.")
+    if search.running:
+        bar = el("progress", value=round(search.progress, 3), aria_label="Search")
+        return el("div.searching", words, el("div.line", bar, button("Stop", ["stop_search"], id="stop")))
+    return el("div.searching", words, link("Stopped. Search again", ["search_again"]))
+
+
+def _notes(analysis: Analysis) -> Tree:
+    spec, ranking, problem = analysis.spec, analysis.ranking, analysis.problem
+    contrary, notes = ranking.table["wrong_signs"].iloc[0], []
+    if problem.leak:
+        notes.append(el("strong", prose(problem.notes[0])))
+    if contrary:
+        notes.append(el("strong", prose(f"⚠ The winner contradicts the expected sign of {quoted(contrary)}.")))
+        if len(agreeing := ranking.table["terms"][~ranking.table["wrong_signs"].map(bool)]):
+            notes.append(model_link(analysis, agreeing.iloc[0], "See the best model that does not."))
+    if spec.goal:
+        notes.append(GOALS[spec.goal].why)
+    if analysis.haystack:
+        notes.append(
+            f"The haystack ({counted(len(analysis.haystack), 'term')}) is searched given the best promising terms."
+        )
+    if spec.data.filters:
+        lost = counted(len(analysis.typed) - len(analysis.rows), "row")
+        notes.append(prose(f"Filtering on {quoted(spec.data.filters)} leaves out {lost}."))
+    if excluded := len(analysis.rows) - problem.rows.total:
+        notes.append(group(f"You excluded {counted(excluded, 'row')} (", link("restore", ["restore_rows", None]), ")."))
+    if spec.data.weights:
+        notes.append(prose(f"Rows are weighted by `{spec.data.weights}`."))
+    notes += map(prose, problem.notes[bool(problem.leak) :])
+    return el("p", *(part for note in notes for part in (note, " ")))
+
+
+VIEWS = [markup_view("finding", _finding), markup_view("proof", _proof), markup_view("notes", _notes)]

@@ -1,0 +1,118 @@
+"""The selected model: its terms as switches, its criteria and its coefficients."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from selector.analysis.analysis import Analysis
+from selector.errors import quoted
+from selector.figures.numbers import digits, fixed, p_text, score
+from selector.models.comparison import wrong_signs
+from selector.models.criteria import CRITERIA
+from selector.models.model import AFTER_SELECTION
+from selector.ui.components import (
+    Markup,
+    Tree,
+    button,
+    el,
+    group,
+    link,
+    markup_view,
+    name_cell,
+    number_cell,
+    prose,
+    row,
+    table,
+)
+
+STEADY_CHIPS = 24  # With more candidates than this, those in the model come first.
+SCORES = ("r2", "adj_r2", "cp", "aic", "aicc", "bic", "mse", "press")
+
+COEFFICIENT_COLUMNS: dict[str, tuple[str, Callable[[float], str]]] = {
+    "estimate": ("Estimate", digits),
+    "std_error": ("Std. error", digits),
+    "lower": ("2.5%", lambda value: digits(value, 3)),
+    "upper": ("97.5%", lambda value: digits(value, 3)),
+    "t": ("t", lambda value: fixed(value, 2)),
+    "p_value": ("p", p_text),
+    "standardized": ("Standardized", lambda value: fixed(value, 3)),
+    "vif": ("VIF", lambda value: fixed(value, 2)),
+}
+
+LAYOUT = [Markup(id="selected-model", className="card")]
+
+
+def chips(analysis: Analysis) -> Tree:
+    problem, inside = analysis.problem, set(analysis.selected)
+    terms = problem.terms
+    if len(terms) > STEADY_CHIPS:
+        terms = tuple(sorted(terms, key=lambda term: term not in inside))
+
+    def chip(term: str) -> Tree:
+        forced = term in problem.forced
+        hint = f"{term} is forced in" if forced else f"{'Remove' if term in inside else 'Add'} {term}"
+        state = {"aria_pressed": term in inside, "disabled": forced, "title": hint, "data_term": term, "key": term}
+        return button(term, ["toggle_term", term], kind="chip", **state)
+
+    return el("div.chips", *map(chip, terms))
+
+
+def standing(analysis: Analysis) -> Tree:
+    """How the selected model compares with the winner."""
+    ranking, criterion = analysis.ranking, analysis.criterion
+    if analysis.selected == ranking.winner:
+        return el("p.standing", f"The winner by {criterion.label}.")
+    gap = analysis.model.criteria[criterion.name] - ranking.table[criterion.name].iloc[0]
+    better = gap > 0 if criterion.larger_is_better else gap < 0
+    words = f"{criterion.label} is {score(criterion, abs(gap))} {'better' if better else 'worse'} than "
+    if np.isnan(gap):
+        words = f"It cannot be compared on {criterion.label} with "
+    listed = analysis.selected in set(ranking.table["terms"])
+    winner = link("the winner", ["select", ranking.table["id"].iloc[0]])
+    return el("p.standing", words, winner, "." if listed else ". The search did not list it.")
+
+
+def coefficient_table(analysis: Analysis, columns: list[str]) -> Tree:
+    coefficients = analysis.model.coefficients
+    (contrary,) = wrong_signs(analysis.problem, [analysis.selected], analysis.signs)
+    spellers = [COEFFICIENT_COLUMNS[name][1] for name in columns]
+    rows = (
+        row([name_cell(name, term in contrary and "⚠ "), *map(number_cell, values, spellers)])
+        for name, term, values in zip(
+            coefficients.index, coefficients["term"], coefficients[columns].to_numpy(), strict=True
+        )
+    )
+    warning = contrary and f"⚠ The sign of {quoted(contrary)} is not the one you expected."
+    notes = (el("p.small", prose(note)) for note in [warning, *analysis.model.notes, AFTER_SELECTION] if note)
+    return group(table(["", *(COEFFICIENT_COLUMNS[name][0] for name in columns)], rows), *notes)
+
+
+def _panel(analysis: Analysis) -> Tree:
+    values = analysis.model.criteria
+    names = SCORES if analysis.criterion.name in SCORES else (*SCORES[:-1], analysis.criterion.name)
+    scores = (
+        el(
+            "div",
+            el("dt", {"adj_r2": "Adj. R²"}.get(name, CRITERIA[name].label)),
+            el("dd", score(CRITERIA[name], values[name]), data_score=name),
+            title=f"{values[name]!r}. {CRITERIA[name].meaning}",
+        )
+        for name in names
+    )
+    is_pinned = any(set(terms) == set(analysis.selected) for terms in analysis.spec.pinned)
+    pin = ["unpin", analysis.selected] if is_pinned else ["pin", *analysis.model_ids([analysis.selected])]
+    return group(
+        el("div.card-head", el("h2", "Selected model"), el("small", "Click a term to add or drop it")),
+        chips(analysis),
+        standing(analysis),
+        el("dl.scores", *scores),
+        el("div.scroll", coefficient_table(analysis, ["estimate", "lower", "upper", "p_value"])),
+        el(
+            "div.line.spread",
+            button("Unpin" if is_pinned else "Pin to compare", pin, id="pin"),
+            button("Diagnose →", ["look", "screen", "diagnose"]),
+        ),
+    )
+
+
+VIEWS = [markup_view("selected-model", _panel)]

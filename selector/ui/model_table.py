@@ -1,0 +1,110 @@
+"""The sortable table of models. `assets/model-table.js` keeps its selected row in step."""
+
+from typing import Any
+
+import pandas as pd
+from dash_ag_grid import AgGrid
+
+from selector.analysis.analysis import Analysis
+from selector.errors import counted
+from selector.figures.numbers import decimals_of
+from selector.models.criteria import CRITERIA
+from selector.models.printing import formula
+from selector.ui.components import Markup, Tree, View, card, el, group, markup_view
+from selector.ui.grid import GRID_OPTIONS
+
+SHOWN = ("r2", "adj_r2", "cp", "aic", "aicc", "bic", "sawa_bic", "ebic", "mse")
+
+LAYOUT = card(
+    Markup(id="model-table-head", className="card-head"),
+    AgGrid(
+        id="model-table",
+        getRowId="params.data.id",
+        rowData=[],
+        columnDefs=[],
+        defaultColDef={"resizable": True, "sortingOrder": ["asc", "desc"]},
+        dashGridOptions=GRID_OPTIONS | {"rowSelection": {"mode": "singleRow", "checkboxes": False}},
+        style={"height": "420px"},
+    ),
+    Markup(id="model-table-selection"),
+    kind="models on-explore",
+)
+
+
+def _names(analysis: Analysis) -> list[str]:
+    return list(dict.fromkeys([analysis.criterion.name, *SHOWN]))
+
+
+def _columns(analysis: Analysis) -> list[dict[str, Any]]:
+    number = {"type": "rightAligned", "width": 92}
+    criteria = [
+        {
+            "field": name,
+            "headerName": CRITERIA[name].label,
+            "headerTooltip": CRITERIA[name].meaning,
+            "tooltipField": name,
+            "valueFormatter": {"function": f"figure(params.value, {decimals_of(CRITERIA[name]) or 0})"},
+            **number,
+            "width": 104 if len(CRITERIA[name].label) > 6 else 66 if name in ("r2", "cp") else 80,
+        }
+        for name in _names(analysis)
+    ]
+    return [
+        {"field": "rank", "headerName": "#", **number, "width": 52},
+        {"field": "terms", "headerName": "Terms", "tooltipField": "terms", "flex": 1, "minWidth": 440},
+        {"field": "standing", "headerName": "Standing", "tooltipField": "standing", "width": 104},
+        {"field": "p", "headerName": "p", "headerTooltip": "Parameters, with the intercept", **number, "width": 44},
+        *criteria,
+    ]
+
+
+def _records(analysis: Analysis, models: pd.DataFrame, **more: Any) -> list[dict[str, Any]]:
+    shown = models[["p", *_names(analysis)]].assign(terms=models["terms"].map(formula), **more)
+    return [
+        dict(zip(shown.columns, values, strict=True))
+        for values in zip(*(shown[name].tolist() for name in shown), strict=True)
+    ]
+
+
+def _rows(analysis: Analysis) -> list[dict[str, Any]]:
+    models, complete = analysis.ranking.table, analysis.search.result.complete
+    standings = [
+        ", ".join(
+            filter(
+                None,
+                [
+                    "⚠ sign" if wrong else "",
+                    "winner" if not place else "near-best" if near else "",
+                    "" if complete else "proven" if proven else "best found",
+                ],
+            )
+        )
+        for place, (near, proven, wrong) in enumerate(
+            zip(models["near_best"], models["proven"], models["wrong_signs"], strict=True)
+        )
+    ]
+    return _records(analysis, models, id=models["id"], rank=models.index + 1, standing=standings)
+
+
+def _selection(analysis: Analysis) -> Tree:
+    """A model that the search did not list gets a row of its own on top."""
+    (model_id,) = analysis.model_ids([analysis.selected])
+    listed = (analysis.ranking.table["id"] == model_id).any()
+    own = [] if listed else _records(analysis, analysis.model.criteria.to_frame().T, id=model_id, standing="not listed")
+    return el("table-selection", grid="model-table", selected=model_id, unlisted=own)
+
+
+def _head(analysis: Analysis) -> Tree:
+    scope = "every subset" if analysis.n_best is None else f"the {analysis.n_best} best of each size"
+    if largest := analysis.spec.search.max_size:
+        scope += f", up to size {largest}"
+    count = counted(len(analysis.ranking.table), "model")
+    return group(el("h2", "Models"), el("small", f"{count}: {scope}. Click a heading to sort, or a row to select it."))
+
+
+VIEWS = [
+    markup_view("model-table-head", _head),
+    View("model-table", "columnDefs", _columns),
+    View("model-table", "rowData", _rows, lambda analysis: analysis.ranking_key),
+    markup_view("model-table-selection", _selection),
+]

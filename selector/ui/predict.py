@@ -1,0 +1,168 @@
+"""Predict: the selected model's answer for typed or uploaded rows."""
+
+from collections.abc import Callable
+from typing import Any
+
+import pandas as pd
+from dash import Dash, Input, Output, dcc
+
+from selector.analysis.analysis import Analysis
+from selector.analysis.predictions import as_csv, predicted_file, typed_rows, typical_value
+from selector.analysis.spec import MOST_TYPED_ROWS
+from selector.errors import InputError, counted
+from selector.figures.numbers import digits
+from selector.ui.components import (
+    Markup,
+    Screen,
+    Tree,
+    button,
+    card,
+    el,
+    entry,
+    field,
+    group,
+    link,
+    markup_view,
+    name_cell,
+    number_cell,
+    prose,
+    row,
+    select,
+    table,
+)
+
+LEVELS = {0.8: "80%", 0.9: "90%", 0.95: "95%", 0.99: "99%"}
+MOST_SHOWN = 100
+
+LAYOUT = [
+    card(Markup(id="typed-head", className="card-head"), Markup(id="typed-rows", className="scroll")),
+    card(Markup(id="file-head", className="card-head"), Markup(id="file-rows", className="scroll")),
+    dcc.Store(id="download-request"),
+    dcc.Download(id="download"),
+]
+
+
+def register(app: Dash, analysis_of: Callable[[str], Analysis]) -> None:
+    @app.callback(Output("download", "data"), Input("download-request", "data"), prevent_initial_call=True)
+    def download(request: dict[str, str]) -> dict[str, Any]:
+        analysis = analysis_of(request["link"])
+        return dcc.send_string(as_csv(*predicted_file(analysis)), "predictions.csv")
+
+
+def _headings(analysis: Analysis, predictions: pd.DataFrame) -> dict[str, str]:
+    spec = analysis.spec
+    level, centre = f"{spec.new_rows.level:.0%}", "Mean" if spec.transform == "none" else "Median"
+    names = {
+        "predicted": "Predicted" if spec.transform == "none" else "Predicted median",
+        "smeared_mean": "Mean (Duan's smearing)",
+        "lower": f"New value, {level} from",
+        "upper": "to",
+        "fit_lower": f"{centre}, {level} from",
+        "fit_upper": "to",
+    }
+    return {column: name for column, name in names.items() if column in predictions}
+
+
+def _caution(prediction: Any) -> str:
+    if pd.isna(prediction.predicted):
+        return "lacks a value"
+    flags = [
+        "⚠ extrapolation" * bool(prediction.extrapolation),
+        f"⚠ unseen category of {prediction.unseen}" * bool(prediction.unseen),
+    ]
+    return "; ".join(filter(None, flags))
+
+
+def _results(analysis: Analysis, predictions: pd.DataFrame) -> Tree:
+    headings = _headings(analysis, predictions)
+    rows = (
+        row(
+            [
+                str(line.Index),
+                *(number_cell(getattr(line, name), lambda value: digits(value, 5)) for name in headings),
+                name_cell(_caution(line)),
+            ]
+        )
+        for line in predictions.head(MOST_SHOWN).itertuples()
+    )
+    unseen = (predictions["unseen"] != "").any() and el("p.small", "An unseen category is given the average effect.")
+    return group(table(["Row", *headings.values(), ""], rows, "predictions"), unseen or None)
+
+
+def _typed_head(analysis: Analysis) -> Tree:
+    new_rows = analysis.spec.new_rows
+    return group(
+        el("h2", f"Predict {analysis.spec.response} for typed rows"),
+        el("small", "A cell left alone holds the median or the commonest category"),
+        field("Intervals", select(LEVELS, new_rows.level, ["set_level"])),
+        button("Add a row", ["add_new_row"], id="add-row", disabled=len(new_rows.typed) >= MOST_TYPED_ROWS),
+    )
+
+
+def _typed(analysis: Analysis) -> Tree:
+    cells, given = typed_rows(analysis), analysis.spec.new_rows.typed
+
+    def cell(place: int, column: str) -> Tree:
+        action, named = (
+            ["type_value", place, column],
+            {"aria_label": f"{column}, row {place + 1}", "data_column": column},
+        )
+        if levels := analysis.problem.coding.levels.get(column):
+            value = cells[column].iloc[place]
+            return select({level: level for level in [*levels, value]}, value, action, **named)
+        return entry(given[place].get(column), action, placeholder=typical_value(analysis, column), **named)
+
+    rows = (
+        row(
+            [
+                str(place + 1),
+                *(cell(place, column) for column in cells),
+                len(given) > 1 and link("Remove", ["remove_new_row", place]),
+            ],
+            data_place=place,
+        )
+        for place in range(len(given))
+    )
+    try:
+        results = _results(analysis, analysis.model.predict(cells, analysis.spec.new_rows.level))
+    except InputError as error:
+        results = el("p.reason", prose(str(error)))
+    return group(el("div.scroll", table(["Row", *cells.columns, ""], rows, "inputs")), results)
+
+
+def _file_head(analysis: Analysis) -> Tree:
+    source = analysis.spec.new_rows.source
+    chooser = el("input", type="file", upload="predict_file", aria_label="Upload new rows")
+    return group(
+        el("h2", "Predict for a file"),
+        el("small", source.name if source else ""),
+        source and link("Remove", ["predict_file", None]),
+        source and button("Download CSV", ["download"], id="download-predictions"),
+        el("label.button", "Upload new rows", chooser, id="upload-new-rows"),
+    )
+
+
+def _file(analysis: Analysis) -> Tree:
+    if analysis.spec.new_rows.source is None:
+        return el("p.small", "Upload a table with a column for each predictor in the selected model.")
+    _, predictions = predicted_file(analysis)
+    counts = {
+        "extrapolated": predictions["extrapolation"].sum(),
+        "with an unseen category": (predictions["unseen"] != "").sum(),
+        "lacking a value": predictions["predicted"].isna().sum(),
+    }
+    tally = ", ".join(
+        [counted(len(predictions), "row"), *(f"{count:,} {what}" for what, count in counts.items() if count)]
+    )
+    rest = f" The first {MOST_SHOWN} are shown; the download has all." * (len(predictions) > MOST_SHOWN)
+    return group(el("p.small", f"{tally}.{rest}"), _results(analysis, predictions))
+
+
+VIEWS = [
+    markup_view("typed-head", _typed_head),
+    markup_view("typed-rows", _typed),
+    markup_view("file-head", _file_head),
+    markup_view("file-rows", _file),
+]
+
+SCREEN = Screen("predict", "Predict", LAYOUT, lambda _: VIEWS)

@@ -1,0 +1,165 @@
+"""The page's one round trip: apply what the user did to the spec, and send back the views that changed."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from selector.analysis import edits
+from selector.analysis.analysis import Analysis
+from selector.analysis.cache import digest
+from selector.analysis.links import from_link, to_link
+from selector.analysis.opening import HOME, example_source, opening_spec
+from selector.analysis.spec import Source
+from selector.errors import InputError, listing
+from selector.hosting.site import OpenQuestion, Visit
+from selector.hosting.uploads import MissingUpload
+from selector.models.printing import formula
+from selector.terms.columns import StrayText
+from selector.ui import frame
+from selector.ui.components import Action
+
+log = logging.getLogger(__name__)
+
+UNEXPECTED = "Selector failed to do that, through a fault of its own. Your analysis is as it was."
+
+
+class Request(BaseModel):
+    tab: str = Field(max_length=64)
+    link: str | None = None  # The analysis on show.
+    waiting: str | None = None  # A link that will open once its file is uploaded again.
+    actions: list[list[Any]] = Field([], max_length=200)
+    drawn: dict[str, str] = {}  # A key for what each view shows now.
+
+
+@dataclass
+class Notice:
+    text: str
+    kind: str = "refusal"
+    choices: dict[str, Sequence[Action]] = field(default_factory=dict)
+
+
+def respond(request: Request, visit: Visit) -> dict[str, Any]:
+    return _Turn(request, visit).reply()
+
+
+class _Turn:
+    def __init__(self, request: Request, visit: Visit) -> None:
+        self.request, self.visit, self.waiting = request, visit, request.waiting
+        self.notice: Notice | None = None
+
+    def reply(self) -> dict[str, Any]:
+        link, actions = self.request.link, self.request.actions
+        before = analysis = self._attempt(None, ["open_link", link], last=not actions) if link else None
+        for action in actions:
+            analysis = self._attempt(analysis, action, last=action is actions[-1])
+        analysis = analysis or self._attempt(None, ["open_home"], last=True) or self._open(HOME)
+        try:
+            return self._drawn(analysis)
+        except Exception:
+            if before is None or analysis is before:
+                raise
+            log.exception("A view could not be drawn")
+            self.notice = Notice(UNEXPECTED)
+            return self._drawn(before.of(before.spec))
+
+    def _attempt(self, analysis: Analysis | None, action: Action, last: bool) -> Analysis | None:
+        """The analysis after the action or, with a notice of why not, as it was."""
+        try:
+            changed = self._act(analysis, action)
+            if changed and last:
+                # A spec too large for a link, or a search that cannot run, refuses the action too.
+                to_link(changed.spec), changed.ranking
+        except InputError as error:
+            self.notice = Notice(str(error), choices=_ways_out(error, action))
+            if isinstance(error, MissingUpload) and action[0] == "open_link":
+                self.waiting = action[1]
+        except Exception:
+            log.exception("An action failed")
+            self.notice = Notice(UNEXPECTED)
+        else:
+            return changed
+        return analysis
+
+    def _act(self, analysis: Analysis | None, action: Action) -> Analysis | None:
+        searches = self.visit.site.searches
+        match action:
+            case ["open_link", str(link)]:
+                return Analysis(from_link(link), self.visit)
+            case ["open_home"]:
+                return self._open(self.visit.site.home)
+            case ["open_example", str(name)]:
+                return self._open(example_source(name))
+            case ["open_source", dict(fields)]:
+                return self._reopen(source := Source(**fields)) or self._open(source)
+            case ["stop_search"]:
+                searches.stop(self.visit.tab)
+                return analysis and analysis.of(analysis.spec)
+            case ["search_again"]:
+                searches.forget(self.visit.tab)
+                return analysis and analysis.of(analysis.spec)
+        if analysis is None:
+            return None
+        changed = edits.apply(analysis, action)
+        if changed.spec.data.excluded_rows != analysis.spec.data.excluded_rows:
+            self.notice = _what_changed(analysis, changed)
+        return changed
+
+    def _open(self, source: Source) -> Analysis:
+        analysis = Analysis(opening_spec(source, self.visit), self.visit)
+        if notes := analysis.table.attrs.get("notes"):
+            self.notice = Notice(" ".join(notes), "news")
+        return analysis
+
+    def _reopen(self, source: Source) -> Analysis | None:
+        if self.waiting is None or (spec := from_link(self.waiting)).source.id != source.id:
+            return None
+        self.waiting = None
+        return Analysis(spec, self.visit)
+
+    def _drawn(self, analysis: Analysis) -> dict[str, Any]:
+        drawn, updates = dict(self.request.drawn), dict[str, dict[str, Any]]()
+        for view in frame.views(analysis):
+            name = f"{view.id}.{view.prop}"
+            props = None if view.depends else view.props(analysis)
+            key = digest(view.depends(analysis) if view.depends else props)
+            if drawn.get(name) != key:
+                drawn[name] = key
+                updates.setdefault(view.id, {}).update(props or view.props(analysis))
+        return {
+            "link": to_link(analysis.spec),
+            "waiting": self.waiting,
+            "screen": frame.screen_of(analysis),
+            "searching": analysis.search.running,
+            "notice": self.notice and vars(self.notice),
+            "drawn": drawn,
+            "updates": updates,
+        }
+
+
+def _ways_out(error: InputError, action: Action) -> dict[str, Sequence[Action]]:
+    if isinstance(error, OpenQuestion):
+        again = "predict_file" if action[0] == "predict_file" else "open_source"
+        return {label: [[again, source.model_dump()]] for label, source in error.answers.items()}
+    if isinstance(error, StrayText):
+        choices: dict[str, Sequence[Action]] = {"Treat as missing": [["set_type", error.column, "number"], action]}
+        if action[0] != "set_response":
+            choices["Use as a category"] = [["set_type", error.column, "category"], action]
+        return choices
+    return {}
+
+
+def _what_changed(before: Analysis, after: Analysis) -> Notice:
+    old, new = before.ranking.table.iloc[0], after.ranking.table.iloc[0]
+    was, now = set(before.spec.data.excluded_rows), set(after.spec.data.excluded_rows)
+    deed = f"{'Without' if now - was else 'With'} {listing(after.row_names(sorted(now ^ was)), 3)}"
+    gains, losses = ([term for term in a["terms"] if term not in b["terms"]] for a, b in ((new, old), (old, new)))
+    changes = [f"{verb} `{formula(terms, 6)}`" for verb, terms in (("gains", gains), ("loses", losses)) if terms]
+    so_far = " so far" if after.search.running else ""
+    outcome = f"the winner{so_far} {' and '.join(changes) or 'keeps its terms'}"
+    undo = [["restore_rows", row] for row in now - was] + [["exclude_row", row] for row in was - now]
+    return Notice(
+        f"{deed}, {outcome}. Its R² goes from {old['r2']:.4f} to {new['r2']:.4f}.", "news", {"Undo": undo[:200]}
+    )

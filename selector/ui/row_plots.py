@@ -1,0 +1,60 @@
+"""Plots with a point for each row, and the picked row that lights up in all of them."""
+
+from collections.abc import Callable
+
+from selector.analysis.analysis import Analysis
+from selector.figures import diagnostics
+from selector.figures.numbers import digits, fixed
+from selector.figures.rows import RowPlot, row_figure
+from selector.figures.theme import Figure, Mark
+from selector.models.diagnostics import notable_rows
+from selector.ui.components import Tree, View, button, el, plot_views
+
+
+def row_plot_views(id: str, kind: str, term: Callable[[Analysis], str] | None = None) -> list[View]:
+    def key(analysis: Analysis) -> tuple:
+        return analysis.model_key, kind, term and term(analysis)
+
+    def plot(analysis: Analysis) -> RowPlot:
+        def compute() -> RowPlot:
+            model = analysis.model
+            return diagnostics.OF_TERM[kind][1](model, term(analysis)) if term else diagnostics.OF_MODEL[kind][1](model)
+
+        return analysis.kept(("row plot", key(analysis)), compute, lambda plot: 16 * len(plot.x))
+
+    def figure(analysis: Analysis) -> Figure:
+        notable = analysis.kept(("notable", analysis.model_key), lambda: notable_rows(analysis.model))
+        return row_figure(plot(analysis), analysis.problem.index, analysis.row_names, notable)
+
+    def marks(analysis: Analysis) -> list[Mark]:
+        picked, index = analysis.spec.view.row, analysis.problem.index
+        if picked is None or picked not in index:
+            return []
+        return plot(analysis).marks(index.get_loc(picked), *analysis.row_names([picked]))
+
+    return plot_views(id, figure, lambda analysis: (key(analysis), analysis.label), marks)
+
+
+def exclude_button(analysis: Analysis) -> Tree:
+    picked = analysis.spec.view.row
+    if picked is None or picked not in analysis.problem.index:
+        return None
+    (name,) = analysis.row_names([picked])
+    return button(f"Exclude {name}", ["exclude_row", picked], kind="exclude", title="Search again without this row")
+
+
+def picked_row(analysis: Analysis) -> Tree:
+    picked = analysis.spec.view.row
+    if picked is None or picked not in analysis.problem.index:
+        return el("p.small", "Click a point to light up its row in every plot, and to exclude it.")
+    facts = analysis.model.observations.loc[picked]
+    figures = {
+        "Observed": digits(facts["observed"]),
+        "Fitted": digits(facts["fitted"]),
+        "Studentized": fixed(facts["studentized"], 2),
+        "Leverage": digits(facts["leverage"], 3),
+        "Cook's D": digits(facts["cooks_d"], 3),
+        "Row": f"{picked:,}",
+    }
+    listed = (el("div", el("dt", name), el("dd", value)) for name, value in figures.items())
+    return el("div", el("dl.scores.three", *listed), exclude_button(analysis), id="picked-row")

@@ -1,0 +1,176 @@
+"""The sidebar: the response, the goal, each term's role, and the options."""
+
+from selector.analysis.analysis import BEST_OF_EACH_SIZE, MOST_TERMS_SHOWN_IN_FULL, Analysis
+from selector.analysis.goals import GOALS
+from selector.errors import counted
+from selector.search.subsets import MOST_TERMS_LISTED
+from selector.ui.components import (
+    Markup,
+    Tree,
+    button,
+    checkbox,
+    el,
+    entry,
+    field,
+    group,
+    link,
+    markup_view,
+    prose,
+    select,
+)
+
+SEARCHABLE_FROM = 13
+TRANSFORMS = {
+    "none": "As it is",
+    "log": "Log",
+    "sqrt": "Square root",
+    "inverse_sqrt": "1/√y",
+    "inverse": "1/y",
+    "square": "Square",
+}
+ROLES = {
+    "forced": "Key: forced in",
+    "candidate": "Promising: candidate",
+    "haystack": "Haystack: searched last",
+    "out": "Out",
+}
+SIGNS = {None: "None", 1: "Positive", -1: "Negative"}
+CONVENTIONS = {"r": "R", "statsmodels": "statsmodels", "sas": "SAS, R's step"}
+TIME_LIMITS = {10: "10 seconds", 60: "1 minute", 600: "10 minutes"}
+
+LAYOUT = [Markup(id="question"), Markup(id="predictors"), Markup(id="options")]
+
+
+def _question(analysis: Analysis) -> Tree:
+    spec = analysis.spec
+    guide = link("Box-Cox", ["look", "screen", "explore"], ["look", "diagnostic", "box_cox"], title="Which transform?")
+    goals = {None: "Not set", **{name: goal.label for name, goal in GOALS.items()}}
+    return group(
+        el(
+            "label",
+            el("h2", "Response"),
+            select({name: name for name in analysis.table}, spec.response, ["set_response"], id="response"),
+        ),
+        el("div.line", field("Scale", select(TRANSFORMS, spec.transform, ["set_transform"], id="transform")), guide),
+        field("Goal", select(goals, spec.goal, ["set_goal"], id="goal"), title="Sets a suitable criterion and method"),
+    )
+
+
+def _predictors(analysis: Analysis) -> Tree:
+    spec = analysis.spec
+    names = [name for name in [*analysis.table, *spec.added_terms] if name != spec.response]
+    finder = el("input", type="search", placeholder="Find a predictor", aria_label="Find a predictor", finds="#terms")
+    return group(
+        el("h2", "Predictors", el("small", f"{len(spec.roles):,} of {len(names):,}")),
+        len(names) >= SEARCHABLE_FROM and finder,
+        el("ul", *(_term(analysis, name) for name in names), id="terms"),
+    )
+
+
+def _term(analysis: Analysis, name: str) -> Tree:
+    spec = analysis.spec
+    role, is_open = spec.roles.get(name, "out"), spec.view.open_term == name
+    reason = role == "out" and analysis.defaults[1].get(name)
+    badges = [{1: "+", -1: "−"}.get(analysis.signs.get(name, 0)), role == "haystack" and "hay"]
+    forced = role == "forced"
+    variable_label = analysis.table.attrs.get("labels", {}).get(name)
+    return el(
+        f"li.{role}",
+        el(
+            "label",
+            checkbox(role != "out", ["include", name]),
+            el("span.name", name),
+            *(el("span.badge", badge) for badge in badges if badge),
+            title=f"{name}: {variable_label}" if variable_label else name,
+        ),
+        button(
+            "forced" if forced else "force",
+            ["set_role", name, "candidate" if forced else "forced"],
+            kind="force",
+            aria_pressed=forced,
+            title="In every model. Click to release it." if forced else "Keep this term in every model",
+        ),
+        button(
+            "⋯",
+            ["look", "open_term", None if is_open else name],
+            kind="more",
+            aria_expanded=is_open,
+            title="Tier, expected sign, transforms and interactions",
+        ),
+        reason and el("small.why", prose(reason)),
+        is_open and _editor(analysis, name, role),
+        key=name,
+        data_name=name,
+    )
+
+
+def _editor(analysis: Analysis, name: str, role: str) -> Tree:
+    spec, problem = analysis.spec, analysis.problem
+    is_column = name in analysis.table.columns
+    functions = [link(word, ["add_function", name, word]) for word in ("log", "sqrt", "square", "cube")]
+    partners = {None: "Choose…", **{other: other for other in spec.roles if other != name}}
+    has_a_sign = name in problem.terms and len(problem.columns_of([name])) == 1
+    return el(
+        "div.editor",
+        field("Tier", select(ROLES, role, ["set_role", name])),
+        has_a_sign and field("Expected sign", select(SIGNS, analysis.signs.get(name), ["set_sign", name])),
+        is_column and analysis.typed[name].dtype.kind in "fiu" and el("div.line", el("span", "Add"), *functions),
+        len(partners) > 1 and field("Interact with", select(partners, None, ["add_interaction", name])),
+        el(
+            "div.line",
+            link("Use only this", ["keep_only", name]),
+            not is_column and link("Delete", ["forget_term", name]),
+        ),
+    )
+
+
+def _options(analysis: Analysis) -> Tree:
+    spec = analysis.spec
+    search, adding = spec.search, {"placeholder": "log(x), x^2 or a:b", "aria_label": "Add a term", "id": "add-term"}
+    listed = {"auto": "Automatic", **{count: f"{counted(count, 'model')} per size" for count in (1, 3, 5, 10, 25)}}
+    if len(analysis.problem.terms) - len(analysis.problem.forced) <= MOST_TERMS_SHOWN_IN_FULL or search.n_best == "all":
+        listed["all"] = "All subsets"
+    automatic = (
+        f"Automatic: all subsets up to {MOST_TERMS_LISTED} terms, and then the {BEST_OF_EACH_SIZE} best of each size"
+    )
+    return group(
+        el(
+            "details",
+            el("summary", "Add terms"),
+            entry("", ["add_term"], **adding),
+            el("div.line", button("All squares", ["add_squares"]), button("All pairs", ["add_pairs"])),
+            link("Back to the default predictors", ["reset_terms"]),
+            id="more-terms",
+        ),
+        el(
+            "details",
+            el("summary", "Options"),
+            field("List", select(listed, search.n_best, ["set_search", "n_best"], id="n-best"), title=automatic),
+            field("Largest size", entry(search.max_size, ["set_search", "max_size"], placeholder="Any", id="max-size")),
+            field("Time limit", select(TIME_LIMITS, search.time_limit, ["set_search", "time_limit"])),
+            field(
+                "AIC as in",
+                select(CONVENTIONS, spec.convention, ["set_option", "convention"], id="convention"),
+                title="Programs print AIC and BIC with different constants. The ranking is the same.",
+            ),
+            el(
+                "label.line",
+                checkbox(spec.hierarchy, ["set_hierarchy"]),
+                "Hierarchy",
+                title="An interaction needs its parts, and a power its lower powers",
+            ),
+            id="more-options",
+        ),
+    )
+
+
+def _predictors_depend_on(analysis: Analysis) -> object:
+    spec = analysis.spec
+    return analysis.problem_key, spec.roles, spec.added_terms, spec.signs, spec.view.open_term
+
+
+VIEWS = [
+    markup_view("question", _question),
+    markup_view("predictors", _predictors, _predictors_depend_on),
+    markup_view("options", _options),
+]

@@ -1,0 +1,194 @@
+"""Stepwise: the path against the best subsets, its summary, and each step's table of moves."""
+
+from typing import Any
+
+from selector.analysis.analysis import Analysis
+from selector.errors import counted
+from selector.figures.numbers import fixed, p_text, score
+from selector.figures.path import path_plot
+from selector.figures.theme import Mark
+from selector.models.criteria import CRITERIA, Criterion
+from selector.models.printing import formula
+from selector.search.ranking import with_criterion
+from selector.search.stepwise import PRESETS
+from selector.ui.components import (
+    Markup,
+    Plot,
+    Screen,
+    Tree,
+    button,
+    card,
+    el,
+    entry,
+    field,
+    group,
+    markup_view,
+    name_cell,
+    number_cell,
+    plot_views,
+    row,
+    select,
+    table,
+)
+from selector.ui.headline import model_link
+
+DIRECTIONS = {"both": "Stepwise", "forward": "Forward", "backward": "Backward"}
+SIGNS = {"enter": "+ ", "remove": "− ", "none": ""}
+MOST_MOVES = 200
+PATH_HEADING = group(el("h2", "The path"), el("small", "■ steps  ● best subsets  ◆ the winner"))
+
+LAYOUT = [
+    card(Markup(id="walk-options"), Markup(id="walk-outcome"), kind="wide"),
+    card(Markup(className="card-head", tree=PATH_HEADING), Plot(id="path-plot")),
+    card("Summary", Markup(id="walk-summary", className="scroll")),
+    card(Markup(id="step-head", className="card-head"), Markup(id="moves", className="scroll"), kind="wide"),
+]
+
+
+def _options(analysis: Analysis) -> Tree:
+    options = analysis.spec.stepwise
+    rules = {"p": "p-value"} | {name: c.label for name, c in CRITERIA.items() if c.exists(analysis.problem)}
+    levels = (options.enter, options.stay)
+    matching = (
+        name
+        for name, preset in PRESETS.items()
+        if preset.by == options.by and (preset.by != "p" or preset.levels(options.direction) == levels)
+    )
+    match = next(matching, None)
+    presets = ({} if match else {None: "Custom"}) | {name: preset.label for name, preset in PRESETS.items()}
+    usual = (
+        "Every term"
+        if options.direction == "backward"
+        else "The forced terms"
+        if analysis.problem.forced
+        else "No terms"
+    )
+    starts = {"usual": usual, "selected": "The selected model"} | (
+        {} if options.direction == "backward" else {"all": "Every term"}
+    )
+    if options.start is not None:
+        starts = {"given": formula(options.start, 2), **starts}
+
+    def level(name: str) -> Tree:
+        return field(
+            name.capitalize(), entry(getattr(options, name), ["set_stepwise", name], id=f"walk-{name}", size=4)
+        )
+
+    return el(
+        "div.line",
+        field("Method", select(DIRECTIONS, options.direction, ["set_stepwise", "direction"], id="walk-direction")),
+        field("By", select(rules, options.by, ["set_stepwise", "by"], id="walk-by")),
+        options.by == "p" and options.direction != "backward" and level("enter"),
+        options.by == "p" and options.direction != "forward" and level("stay"),
+        field("As in", select(presets, match, ["set_preset"], id="walk-preset")),
+        field("From", select(starts, next(iter(starts)), ["set_start"], id="walk-start")),
+    )
+
+
+def _outcome(analysis: Analysis) -> Tree:
+    path, ranking, criterion = analysis.path, analysis.ranking, analysis.criterion
+    end = with_criterion(analysis.problem, path.models.tail(1), criterion)
+    gap = criterion.losses(analysis.problem, end)[0] - criterion.losses(analysis.problem, ranking.table.head(1))[0]
+    if path.selected == ranking.winner:
+        verdict = f"That is the winner by {criterion.label}."
+    elif gap > 1e-9:
+        walked = [stage.terms for stage in path.stages]
+        passed = f" at step {walked.index(ranking.winner)}" if ranking.winner in walked else ""
+        miss = el(
+            "strong", "It passed " if passed else "It missed ", model_link(analysis, ranking.winner, "the winner")
+        )
+        verdict = group(miss, f"{passed}, whose {criterion.label} is {score(criterion, gap)} better.")
+    else:
+        verdict = f"By {criterion.label}, that is at least as good as any listed model."
+    steps = counted(len(path.stages) - 1, "step")
+    return el("p", f"After {steps} it ends at ", model_link(analysis, path.selected), ". ", verdict)
+
+
+def _rule(analysis: Analysis) -> Criterion:
+    return analysis.path.criterion or analysis.criterion
+
+
+def _cells(move: Any, criterion: Criterion) -> list[Tree]:
+    return [
+        number_cell(move.r2, lambda value: fixed(value, 4)),
+        number_cell(move.f, lambda value: fixed(value, 2)),
+        number_cell(move.p_value, p_text),
+        number_cell(getattr(move, criterion.name), lambda value: score(criterion, value)),
+    ]
+
+
+def _summary(analysis: Analysis) -> Tree:
+    path, criterion = analysis.path, _rule(analysis)
+    steps = with_criterion(analysis.problem, path.models, criterion).join(
+        path.steps[["action", "term", "f", "p_value"]]
+    )
+    rows = (
+        row(
+            [
+                str(step.Index),
+                name_cell(SIGNS[step.action] + step.term if step.Index else "start"),
+                *_cells(step, criterion),
+            ],
+            ["go_to_step", step.Index],
+            aria_selected=step.Index == analysis.step and step.terms == analysis.selected,
+            title=formula(step.terms),
+        )
+        for step in steps.itertuples()
+    )
+    return group(
+        table(["Step", "", "R²", "F", "p", criterion.label], rows, "numbered"), el("p.small", path.stop_reason)
+    )
+
+
+def _step_head(analysis: Analysis) -> Tree:
+    step, last = analysis.step, len(analysis.path.stages) - 1
+    model = formula(analysis.path.stages[step].terms, 7)
+    return group(
+        button("‹ Back", ["go_to_step", "back"], id="step-back", disabled=step == 0),
+        button("Next ›", ["go_to_step", "next"], id="step-next", disabled=step == last),
+        el("h2", f"Moves open after step {step} of {last}" if step else "Moves open at the start"),
+        el("small", model, title=model),
+    )
+
+
+def _moves(analysis: Analysis) -> Tree:
+    criterion = _rule(analysis)
+    moves = analysis.path.moves(analysis.step)
+    moves = with_criterion(
+        analysis.problem, moves[(moves.index < MOST_MOVES) | moves["taken"] | (moves["action"] == "none")], criterion
+    )
+    rows = (
+        row(
+            [
+                name_cell(SIGNS[move.action] + move.term or "none: stop here"),
+                el("td.name", "◂ taken" if move.taken else ""),
+                str(move.df or ""),
+                number_cell(move.tolerance, lambda value: fixed(value, 4)),
+                *_cells(move, criterion),
+            ],
+            ["look", "step", analysis.step],
+            ["select", model_id],
+            kind="taken" if move.taken else "",
+            aria_selected=move.terms == analysis.selected and move.action != "none",
+        )
+        for move, model_id in zip(moves.itertuples(), analysis.model_ids(moves["terms"]), strict=True)
+    )
+    tolerance = el("abbr", "Tolerance", title="The share of the term that the model's other terms do not explain")
+    return table(["Move", "", "df", tolerance, "R² after", "F", "p", f"{criterion.label} after"], rows)
+
+
+VIEWS = [
+    markup_view("walk-options", _options),
+    markup_view("walk-outcome", _outcome),
+    markup_view("walk-summary", _summary),
+    markup_view("step-head", _step_head),
+    markup_view("moves", _moves),
+    *plot_views(
+        "path-plot",
+        lambda a: path_plot(a.ranking, with_criterion(a.problem, a.path.models, a.criterion)),
+        lambda a: (a.ranking_key, a.spec.stepwise),
+        lambda a: [Mark(a.model.criteria["size"], a.model.criteria[a.criterion.name])],
+    ),
+]
+
+SCREEN = Screen("stepwise", "Stepwise", LAYOUT, lambda _: VIEWS)

@@ -1,0 +1,49 @@
+"""A stand-in for one browser tab, so that what the page would show can be checked without a browser."""
+
+import io
+import json
+
+from plotly.io.json import to_json_plotly
+
+from selector.analysis.links import from_link
+from selector.hosting.site import Visit
+from selector.ui.respond import Request, respond
+
+
+class Tab:
+    def __init__(self, site, visitor="someone", name="tab"):
+        self.site, self.visitor, self.name = site, visitor, name
+        self.state, self.views, self.updated, self.notice, self.searching = {}, {}, set(), None, False
+
+    def do(self, *actions):
+        request = Request(tab=self.name, actions=json.loads(json.dumps(actions)), **self.state)
+        reply = json.loads(to_json_plotly(respond(request, Visit(self.site, self.visitor, self.name))))
+        self.state = {name: reply[name] for name in ("link", "waiting", "drawn")}
+        self.notice, self.searching, self.updated = reply["notice"], reply["searching"], set(reply["updates"])
+        for view, props in reply["updates"].items():
+            self.views.setdefault(view, {}).update(props)
+        return self
+
+    def finish(self):
+        while self.searching:
+            self.do()
+        return self
+
+    def upload(self, content, name="table.csv", action="open_source"):
+        content = content if isinstance(content, bytes) else content.to_csv(index=False).encode()
+        file_id = self.site.uploads.save(self.visitor, io.BytesIO(content))
+        return self.do([action, {"kind": "upload", "id": file_id, "name": name}])
+
+    @property
+    def spec(self):
+        return from_link(self.state["link"])
+
+    def text(self, view):
+        return "".join(node for node in nodes(self.views[view]["tree"]) if isinstance(node, str))
+
+
+def nodes(tree):
+    yield tree
+    if isinstance(tree, list):
+        for child in tree[2:]:
+            yield from nodes(child)
