@@ -12,7 +12,7 @@ from selector.search import routes
 from selector.search.kernel import arrays, loader
 from selector.search.kernel.arrays import BY_CRITERION, BY_SIZE, CLOSED, Scratch, Space
 from selector.search.proof import Proof
-from selector.search.space import Found, Prices
+from selector.search.space import Found, Prices, joined
 
 # Turns are measured in the kernel's rough nanoseconds.
 SHORTEST_TURN, FIRST_TURN, LONGEST_TURN, ENDLESS = 150_000, 300_000, 20_000_000, 2**62
@@ -30,6 +30,11 @@ NO_TASKS = arrays.Tasks(np.zeros((0, 0), np.int8), np.zeros((0, 2), np.int64), n
 def available_threads() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return min(cores or 1, MOST_THREADS)
+
+
+def has_long_turns(space: Space) -> bool:
+    """Whether one call of the kernel may last too long to wait for, when the time is up or Ctrl-C is pressed."""
+    return len(space.noise) > 100
 
 
 class Hunt:
@@ -62,13 +67,13 @@ class Hunt:
         self._began = time.perf_counter()
         self._deadline = self._began + time_limit
         scratch, helpers = arrays.new_scratch(self.space), list[threading.Thread]()
+        opening, alarm = routes.opening(self.space, self._records.rss.shape[1]), None
         try:
-            self._walk(
-                self.space.forced,
-                routes.opening(self.space, self._records.rss.shape[1]),
-                scratch,
-                at_least=QUICK_SECONDS,
-            )
+            if has_long_turns(self.space) and time_limit < threading.TIMEOUT_MAX:
+                alarm = threading.Timer(max(time_limit, QUICK_SECONDS), self.stop)
+                alarm.daemon = True
+                alarm.start()
+            self._walk(self.space.forced, opening, scratch, at_least=QUICK_SECONDS)
             if self._take_turn(0, scratch, FIRST_TURN) and not self._is_over():
                 self._threads = threads or available_threads()
                 for worker in range(1, self._threads):
@@ -78,8 +83,12 @@ class Hunt:
                     pass
         finally:
             self.stop()
+            if alarm:
+                alarm.cancel()
             for helper in helpers:
                 helper.join()
+            with self._changed:
+                self._busy.clear()  # A finished search may be cached for long, and its scratch is large.
         if self._errors:
             raise self._errors[0]
         return self
@@ -94,17 +103,19 @@ class Hunt:
     @property
     def edition(self) -> int:
         """A number that changes whenever the records do."""
-        return int(self._records.lock[1])
+        return int(self._records.editions.sum())
 
     def found(self) -> Found:
         """The records, ranked. Ask what is proven first, since that may only grow meanwhile."""
-        records = self._records
-        while True:
-            edition = self.edition
-            sizes, places = np.nonzero(np.arange(records.rss.shape[1]) < records.counts[:, None])
-            found = Found(records.members[sizes, places] > 0, sizes, records.rss[sizes, places])
-            if edition == self.edition and edition % 2 == 0:
-                return found.ranked()
+        records, parts = self._records, []
+        unread = np.ones(len(records.counts), bool)
+        while unread.any():
+            editions = records.editions.copy()
+            sizes, places = np.nonzero(np.arange(records.rss.shape[1]) < (records.counts * unread)[:, None])
+            part = Found(records.members[sizes, records.slots[sizes, places]] > 0, sizes, records.rss[sizes, places])
+            unread &= (editions != records.editions) | (editions % 2 == 1)
+            parts.append(part.take(~unread[sizes]))
+        return joined(parts).ranked()
 
     def proven_sizes(self) -> np.ndarray:
         with self._changed:
@@ -206,8 +217,11 @@ class Hunt:
         """Walk about near one of the records that may yet be beaten."""
         random, found = np.random.default_rng(), self.found()
         if self._prices is not None and not self.leaders_proven and (not self._every_size or random.random() < 0.3):
-            found = found.leading(self._prices, random.integers(1, len(found.rss) // 4 + 2))
-        doubtful = np.flatnonzero(~self._proven[found.sizes])
-        start = random.choice(doubtful) if len(doubtful) else -1
-        size, members = (found.sizes[start], found.members[start]) if len(found.rss) else (0, self.space.forced)
-        self._walk(members, routes.around(size, 100, random), scratch)
+            found = found.leading(self._prices, int(random.integers(1, len(found.rss) // 4 + 2)))
+        found = found.take(~self._proven[found.sizes])
+        size, members = 0, self.space.forced > 0
+        if len(found.sizes):
+            odds = 1 / (found.sizes + 10)  # Small models are quicker to fit, and more often wanted.
+            start = random.choice(len(odds), p=odds / odds.sum())
+            size, members = found.sizes[start], found.members[start]
+        self._walk(routes.shaken(self.space, members, random), routes.around(size, 100, random), scratch)

@@ -14,7 +14,7 @@ def opening(space: Space, n_best: int) -> np.ndarray:
     route = np.zeros((2 + 4 * len(sizes), 3), np.int64)
     route[0, 0] = space.height if space.starts[-1] < space.height else space.largest
     route[2:, 0] = np.concatenate([(sizes[:, None] + [1, 0]).ravel(), (sizes[::-1, None] + [-1, 0]).ravel()])
-    route[2 + 2 * len(sizes) :, 2] = n_best - 1
+    route[2:, 2] = np.repeat([1, n_best - 1], 2 * len(sizes))
     return route
 
 
@@ -24,3 +24,15 @@ def around(size: int, legs: int, random: np.random.Generator) -> np.ndarray:
     swings = random.integers(0, reach, legs, endpoint=True) * np.resize([1, -1], legs)
     swings[::2] += 1
     return np.column_stack([size + swings, random.integers(1, patience + reach, legs), np.full(legs, 2)])
+
+
+def shaken(space: Space, members: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """A place to start: often the model itself, else with some of its terms gone and a stranger or two come in."""
+    if random.random() < 0.5:
+        return members
+    loose = space.forced == 0
+    loose[space.needs] = False
+    start = members & ~(loose & (random.random(len(members)) < random.random()))
+    strangers = random.integers(len(members), size=2)
+    start[strangers] |= loose[strangers]
+    return start

@@ -10,7 +10,7 @@ import numpy as np
 from selector.errors import InputError
 from selector.models.criteria import criterion_named
 from selector.models.moves import Neighbourhood
-from selector.search.hunt import Hunt
+from selector.search.hunt import Hunt, has_long_turns
 from selector.search.kernel import loader
 from selector.search.listing import fit_subsets, subsets_of
 from selector.search.result import SearchResult, table_of
@@ -21,7 +21,6 @@ __all__ = ["Search", "SearchResult", "best_models", "best_subsets", "warm_up"]
 
 MOST_TERMS_LISTED = 10  # Up to here, fitting every subset takes less time than loading numba.
 MOST_BEST = 10_000
-WIDEST_IN_FOREGROUND = 100  # Past this many columns, one call of the kernel could keep Ctrl-C waiting.
 POLL_SECONDS = 0.05
 
 
@@ -111,7 +110,7 @@ class Search:
     def finish(self, press: bool = False) -> SearchResult:
         """Search to the end or the time limit. Ctrl-C stops every thread."""
         try:
-            if self._started or self.problem.width > WIDEST_IN_FOREGROUND:
+            if self._started or has_long_turns(self._space):
                 self.start()
             else:
                 self._started = True

@@ -8,9 +8,10 @@ from concurrent.futures import Future
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
-from selector import best_models, best_subsets
+from selector import best_models, best_subsets, stepwise
 from selector.models.criteria import score_models
 from selector.search import hunt
 from selector.search.kernel import loader
@@ -92,6 +93,17 @@ def test_time_limit_returns_true_fits_marked_unproven(endless):
     assert not result.table["proven"][60]
     assert_same_models(result.table, score_models(endless, list(result.table["terms"])))
     assert not best_models(endless, "adj_r2", time_limit=0.05).table["proven"].any()
+
+
+def test_first_results_match_forward_and_backward_on_nearly_collinear_spectra():
+    random = np.random.default_rng(0)
+    peaks = np.exp(-((np.linspace(0, 1, 60) - random.random((12, 1))) ** 2) / 0.05)
+    x = random.normal(size=(150, 12)) @ peaks + 1e-5 * random.normal(size=(150, 60))
+    problem = problem_of(pd.DataFrame(x).add_prefix("x").assign(y=x[:, 7] - x[:, 40] + random.normal(size=150)))
+    least = best_subsets(problem, time_limit=0).table.set_index("size")["rss"]
+    for path in (stepwise(problem, "forward", enter=1), stepwise(problem, "backward", stay=1e-300)):
+        assert len(path.models) > 55
+        assert (least[path.models["size"]].to_numpy() <= path.models["rss"].to_numpy() * (1 + 1e-7)).all()
 
 
 @pytest.mark.parametrize("terms", [90, 120])

@@ -3,7 +3,7 @@
 Terms are numbered in order of name, and every RSS is a share of the total sum of squares.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -33,13 +33,16 @@ class Records(NamedTuple):
     """The best models found of each size, shared by all threads."""
 
     rss: np.ndarray  # By size and place.
-    members: np.ndarray  # By size, place and term.
+    slots: np.ndarray  # By size and place: where the model's terms are kept.
+    members: np.ndarray  # By size, slot and term.
+    fingerprints: np.ndarray  # By size and slot.
     counts: np.ndarray
     to_beat: np.ndarray  # By aim (BY_SIZE or BY_CRITERION) and size.
     slopes: np.ndarray  # The criterion ranks models as slopes[size] * rss + offsets[size] does.
     offsets: np.ndarray
     leaders: np.ndarray  # The least such scores so far, in order.
-    lock: np.ndarray  # The writers' lock, then an edition number for readers that is odd during a write.
+    lock: np.ndarray  # For writers.
+    editions: np.ndarray  # For readers: by size, a count that rises with each write and is odd during one.
 
 
 class Tasks(NamedTuple):
@@ -85,7 +88,7 @@ def padded(count: int) -> int:
     return (count + LANES - 1) & -LANES
 
 
-def tie_width(rss: float) -> float:
+def tie_width(rss: Any) -> Any:
     """How far apart rounding may put the RSS of two models that fit equally well."""
     return 2e-13 * rss**0.5 + 2e-12 * rss
 
@@ -103,8 +106,10 @@ def new_records(space: Space, n_best: int, slopes: np.ndarray, offsets: np.ndarr
     to_beat = np.full((2, sizes), ANY_FIT)
     to_beat[BY_CRITERION, np.isinf(offsets)] = CLOSED
     members = np.zeros((sizes, n_best, len(space.forced)), np.int8)
-    counts, lock = np.zeros(sizes, np.int64), np.zeros(2, np.int64)
-    return Records(np.zeros((sizes, n_best)), members, counts, to_beat, slopes, offsets, np.full(leaders, np.inf), lock)
+    counts, lock, editions = np.zeros(sizes, np.int64), np.zeros(1, np.int64), np.zeros(sizes, np.int64)
+    rss, (slots, fingerprints) = np.zeros((sizes, n_best)), np.zeros((2, sizes, n_best), np.int64)
+    scores = np.full(leaders, np.inf)
+    return Records(rss, slots, members, fingerprints, counts, to_beat, slopes, offsets, scores, lock, editions)
 
 
 def new_scratch(space: Space) -> Scratch:

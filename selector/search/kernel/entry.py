@@ -50,10 +50,11 @@ def signature() -> tuple:
     floats, integers, flags = array(types.float64), array(types.int64), array(types.int8)
     float_rows, integer_rows, flag_rows = array(types.float64, 2), array(types.int64, 2), array(types.int8, 2)
     frames = array(numba.from_dtype(FRAME))
+    places = float_rows, integer_rows, array(types.int8, 3), integer_rows
     whole, real = types.int64, types.float64
     fields = {
         Space: (float_rows, float_rows, floats, integers, flags, integer_rows, integers, whole, whole, real),
-        Records: (float_rows, array(types.int8, 3), integers, float_rows, floats, floats, floats, integers),
+        Records: (*places, integers, float_rows, floats, floats, floats, integers, integers),
         Tasks: (flag_rows, integer_rows, floats, integers),
         Scratch: (floats, float_rows, float_rows, integer_rows, flag_rows, floats, frames, integer_rows, integers),
     }

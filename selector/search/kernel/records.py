@@ -46,7 +46,7 @@ def compare_names(model: Pointer, other: Pointer, terms: int) -> int:
 @inlined
 def members_at(records: Records, size: int, place: int) -> Pointer:
     _, places, terms = records.members.shape
-    return shift(start_of(records.members), (size * places + place) * terms)
+    return shift(start_of(records.members), (size * places + records.slots[size, place]) * terms)
 
 
 @compiled
@@ -91,9 +91,9 @@ def has_idle_term(space: Space, scratch: Scratch, rank: int) -> bool:
 def place_for(records: Records, model: Pointer, size: int, rss: float) -> int:
     """Where a model belongs among those of its size; past the last place if it is there already."""
     _, places, terms = records.members.shape
-    place, width = records.counts[size], tie_width(rss)
-    while place and records.rss[size, place - 1] >= rss - width:
-        if records.rss[size, place - 1] <= rss + width:
+    place, width, fits = records.counts[size], tie_width(rss), row_of(records.rss, size)
+    while place and fits[place - 1] >= rss - width:
+        if fits[place - 1] <= rss + width:
             order = compare_names(model, members_at(records, size, place - 1), terms)
             if order == 0:
                 return places
@@ -104,24 +104,36 @@ def place_for(records: Records, model: Pointer, size: int, rss: float) -> int:
 
 
 @compiled
+def fingerprint(model: Pointer, terms: int) -> int:
+    code = 0
+    for term in range(terms):
+        code = code * 1_000_003 + model[term]
+    return code
+
+
+@compiled
 def is_recorded(records: Records, model: Pointer, size: int) -> bool:
-    for place in range(records.counts[size]):
-        if compare_names(model, members_at(records, size, place), records.members.shape[2]) == 0:
+    _, places, terms = records.members.shape
+    code, codes = fingerprint(model, terms), row_of(records.fingerprints, size)
+    members = shift(start_of(records.members), size * places * terms)
+    for slot in range(records.counts[size]):
+        if codes[slot] == code and compare_names(model, shift(members, slot * terms), terms) == 0:
             return True
     return False
 
 
 @compiled
 def insert(records: Records, model: Pointer, size: int, rss: float, place: int) -> None:
+    """Put a model in its place, in a new slot or in that of the model that it pushes off the end."""
     _, places, terms = records.members.shape
-    records.counts[size] = min(records.counts[size] + 1, places)
-    for later in range(records.counts[size] - 1, place - 1, -1):
-        source, target = members_at(records, size, later - 1), members_at(records, size, later)
-        if later == place:
-            source = model
-        records.rss[size, later] = rss if later == place else records.rss[size, later - 1]
-        for term in range(terms):
-            target[term] = source[term]
+    fits, slots, count = row_of(records.rss, size), row_of(records.slots, size), records.counts[size]
+    slot, records.counts[size] = count if count < places else slots[places - 1], min(count + 1, places)
+    for later in range(min(count, places - 1), place, -1):
+        fits[later], slots[later] = fits[later - 1], slots[later - 1]
+    fits[place], slots[place], records.fingerprints[size, slot] = rss, slot, fingerprint(model, terms)
+    members = members_at(records, size, place)
+    for term in range(terms):
+        members[term] = model[term]
     if records.counts[size] == places:
         lower_bar(records, BY_SIZE, size, records.rss[size, places - 1])
         lower_bar(records, BY_CRITERION, size, records.rss[size, places - 1])
@@ -172,8 +184,9 @@ def offer(space: Space, records: Records, scratch: Scratch, expected_size: int) 
     acquire(lock)
     place = place_for(records, model, size, rss)
     if place < places and not is_recorded(records, model, size):
-        exchange(shift(lock, 1), lock[1] + 1)
+        edition = shift(start_of(records.editions), size)
+        exchange(edition, edition[0] + 1)
         insert(records, model, size, rss, place)
-        exchange(shift(lock, 1), lock[1] + 1)
+        exchange(edition, edition[0] + 1)
     release(lock)
     return size

@@ -57,41 +57,54 @@ class Tableau(NamedTuple):
 
 
 @compiled
-def sweep(space: Space, scratch: Scratch, tableau: Tableau, column: int) -> None:
-    """Move a column into the model, or out of it."""
-    rows, stride, response, blocks, residual, _, slots, swept, size = tableau
-    width, entering = len(space.noise), slots[column] < 0
-    pivot_row = shift(rows, (size[0] if entering else slots[column]) * stride)
-    if entering:
-        add_multiple(residual, row_of(space.columns, column), 0.0, row_of(space.columns, column), space.height)
-        for slot in range(size[0]):
-            reach = min(swept[slot] + 1, space.height)
-            add_multiple(residual, residual, -rows[slot * stride + column], row_of(space.columns, swept[slot]), reach)
-        for j in range(0, width, LANES):
-            reach = min(j + LANES, space.height)
-            store(pivot_row, j, weighted_sum(residual, 1, shift(start_of(space.rows), j), stride, 0, reach))
-        pivot_row[column] = 0.0
-        for i in range(space.height):
-            pivot_row[column] += residual[i] * residual[i]
-        for slot in range(size[0]):
-            pivot_row[swept[slot]] = rows[slot * stride + column]
-
-    # With this entry, one rank-one update also gives the pivot's own row and column their new values.
-    pivot = pivot_row[column]
-    pivot_row[column] = pivot - (1 if entering else -1)
+def entering_row(space: Space, tableau: Tableau, column: int, row: Pointer) -> None:
+    """Work out the tableau's row for a column outside the model."""
+    rows, stride, _, _, residual, _, _, swept, size = tableau
+    width = len(space.noise)
+    add_multiple(residual, row_of(space.columns, column), 0.0, row_of(space.columns, column), space.height)
     for slot in range(size[0]):
-        if slot != slots[column]:
-            row = shift(rows, slot * stride)
-            add_multiple(row, row, -pivot_row[swept[slot]] / pivot, pivot_row, width)
-    add_multiple(response, response, -pivot_row[width - 1] / pivot, pivot_row, width)
-    for term in range(len(space.order)):
-        start, end = space.starts[term], space.starts[term + 1]
+        reach = min(swept[slot] + 1, space.height)
+        add_multiple(residual, residual, -rows[slot * stride + column], row_of(space.columns, swept[slot]), reach)
+    for j in range(0, width, LANES):
+        reach = min(j + LANES, space.height)
+        store(row, j, weighted_sum(residual, 1, shift(start_of(space.rows), j), stride, 0, reach))
+
+    # The residual should be orthogonal to the model. Taking out what is not keeps errors from compounding.
+    strays = residual
+    for slot in range(size[0]):
+        strays[slot], row[swept[slot]] = row[swept[slot]], rows[slot * stride + column]
+    for j in range(0, width, LANES):
+        store(row, j, load(row, j) - weighted_sum(strays, 1, shift(rows, j), stride, 0, size[0]))
+
+
+@compiled
+def sweep(space: Space, scratch: Scratch, tableau: Tableau, term: int, column: int) -> None:
+    """Move a column into the model, or out of it."""
+    rows, stride, response, blocks, _, _, slots, swept, size = tableau
+    width, entering = len(space.noise), slots[column] < 0
+    pivot_row, own_row = shift(rows, (size[0] if entering else slots[column]) * stride), column - space.starts[term]
+    if entering:
+        entering_row(space, tableau, column, pivot_row)
+        if pivot_row[column] <= SMALLEST_PIVOT:
+            blocks[own_row * stride + column] = 0.0
+            return
+
+    pivot, sign = pivot_row[column], 1.0 if entering else -1.0
+    for slot in range(-1, size[0]):
+        if slot < 0 or slot != slots[column]:
+            row = response if slot < 0 else shift(rows, slot * stride)
+            link = pivot_row[width - 1 if slot < 0 else swept[slot]] / pivot
+            add_multiple(row, row, -link, pivot_row, width)
+            row[column] = sign * link
+    for each in range(len(space.order)):
+        start, end = space.starts[each], space.starts[each + 1]
         for other in range(start, end):
             link, block_row = pivot_row[other] / pivot, shift(blocks, (other - start) * stride)
             for j in range(start, end):
                 block_row[j] -= link * pivot_row[j]
-        if start <= column < end:
-            blocks[(column - start) * stride + column] = -1 / pivot
+    for other in range(space.starts[term], space.starts[term + 1]):
+        entry = -1 / pivot if other == column else sign * pivot_row[other] / pivot
+        blocks[own_row * stride + other] = blocks[(other - space.starts[term]) * stride + column] = entry
 
     if entering:
         for j in range(0, width, LANES):
@@ -104,7 +117,7 @@ def sweep(space: Space, scratch: Scratch, tableau: Tableau, column: int) -> None
         add_multiple(pivot_row, shift(rows, size[0] * stride), 0.0, shift(rows, size[0] * stride), width)
         swept[slots[column]], slots[swept[size[0]]] = swept[size[0]], slots[column]
         slots[column] = -1
-    scratch.allowance[0] -= 100 + width * (space.height + size[0] + 16) // 8
+    scratch.allowance[0] -= 100 + width * (space.height + 2 * size[0] + 16) // 8
 
 
 @compiled
@@ -118,7 +131,7 @@ def sweep_model(space: Space, scratch: Scratch, tableau: Tableau) -> None:
                 pivot = tableau.blocks[(column - space.starts[term]) * tableau.stride + column]
                 usable = pivot > SMALLEST_PIVOT + space.noise[column] ** 2 and tableau.size[0] < space.height
                 if (tableau.slots[column] < 0 and usable) if entering else tableau.slots[column] >= 0:
-                    sweep(space, scratch, tableau, column)
+                    sweep(space, scratch, tableau, term, column)
 
 
 @compiled
@@ -187,6 +200,16 @@ def offer_moves(space: Space, records: Records, scratch: Scratch, aim: int, pick
 
 
 @compiled
+def bar_stand_ins(space: Space, scratch: Scratch, tableau: Tableau, until: int) -> None:
+    """Bar the columns that the model spans. One of them could undo a drop under another name."""
+    for term in range(len(space.order)):
+        column = space.starts[term]
+        outside = space.starts[term + 1] == column + 1 and not scratch.marks[STATE, term]
+        if outside and abs(tableau.blocks[column]) <= SMALLEST_PIVOT:
+            scratch.indices[BARRED, term] = until
+
+
+@compiled
 def start_tableau(space: Space, scratch: Scratch) -> Tableau:
     stride, width, indices = space.rows.shape[1], len(space.noise), scratch.indices
     rows, widest = start_of(scratch.arena), 1
@@ -236,6 +259,8 @@ def walk(space: Space, records: Records, scratch: Scratch, aim: int, route: np.n
             offer_moves(space, records, scratch, aim, pick, route[leg, 2])
             moves += 1
             scratch.marks[STATE, pick], scratch.indices[BARRED, pick] = entering, moves + route[leg, 1]
+            if not entering:
+                bar_stand_ins(space, scratch, tableau, moves + route[leg, 1])
             sweep_model(space, scratch, tableau)
             size, rss = tableau.size[0], tableau.response[len(space.noise) - 1]
             unforeseen = size != scratch.indices[OUTCOME_SIZES, pick]
