@@ -29,9 +29,9 @@ def problem_of(table: pd.DataFrame) -> selector.Problem:
 
 
 def timed(search: Callable[[selector.Problem], SearchResult], table: pd.DataFrame) -> tuple[float, SearchResult]:
-    """The median of five runs, or of fewer once they have taken five seconds."""
+    """The median of as many runs as it takes to fill half a second."""
     times: list[float] = []
-    while len(times) < 5 and sum(times) < 5:
+    while sum(times) < 0.5:
         began = time.perf_counter()
         result = search(problem_of(table))
         times.append(time.perf_counter() - began)

@@ -13,7 +13,8 @@ search <- function() {
 seconds <- function(times) min(times[["elapsed"]], times[["user.self"]] + times[["sys.self"]])
 
 took <- seconds(system.time(found <- search()))
-if (took < 0.2) took <- seconds(system.time(for (i in 1:10) search())) / 10
+runs <- ceiling(0.5 / max(took, 0.002))
+if (runs > 1) took <- seconds(system.time(for (i in seq_len(runs)) search())) / runs
 cat(took, "\n")
 chosen <- as.matrix(found$subset)[, -1, drop = FALSE]
 fits <- found$submodel[[ncol(found$submodel)]]

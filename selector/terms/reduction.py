@@ -1,12 +1,20 @@
 """One QR of the design. After it, no least-squares question depends on the number of rows."""
 
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from scipy import linalg
+from threadpoolctl import ThreadpoolController
 
 EPSILON = float(np.finfo(float).eps)
 BLOCK_CELLS = 100_000
+
+_thread_pools = cache(ThreadpoolController)
+_limiting = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -70,6 +78,20 @@ class Reduction:
         return float(np.sum(self.residual(basis) ** 2)) * self.tss, len(basis.kept)
 
 
+@contextmanager
+def _one_blas_thread() -> Iterator[None]:
+    """More threads gain nothing on these blocks, and on a busy machine their waits make a QR many times slower."""
+    if not _limiting.acquire(blocking=False):  # Another thread has set the limit, and will lift it.
+        yield
+        return
+    try:
+        with _thread_pools().limit(limits=1, user_api="blas"):
+            yield
+    finally:
+        _limiting.release()
+
+
+@_one_blas_thread()
 def reduce_design(columns: np.ndarray, weights: np.ndarray | None = None) -> Reduction:
     """Factor [X y] a block of rows at a time, so that memory stays level and each block stays in cache."""
     n, width = columns.shape
