@@ -124,7 +124,6 @@ def tall(options: argparse.Namespace) -> Rows:
 
 
 SECTIONS: dict[str, Callable[[argparse.Namespace], Rows]] = {
-    "sizes50": partial(simulated, "sizes", 1, KINDS, [50]),
     "sizes": partial(simulated, "sizes", 1, KINDS, [50, 60]),
     "aic": partial(simulated, "aic", 1, ("correlated", "noise"), [50, 60]),
     "ten": partial(simulated, "sizes", 10, KINDS, [50]),
@@ -137,7 +136,7 @@ SECTIONS: dict[str, Callable[[argparse.Namespace], Rows]] = {
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sections", nargs="*", help=f"any of {', '.join(SECTIONS)}; by default all but the first")
+    parser.add_argument("sections", nargs="*", help=f"any of {', '.join(SECTIONS)}; by default all")
     parser.add_argument("--seed", type=int, default=2027)
     parser.add_argument("--data", type=Path, default=Path(__file__).parents[2] / "shared" / "data", help="real tables")
     parser.add_argument("--keep", type=Path, help="a folder that keeps the peers' answers and times between runs")
@@ -149,7 +148,7 @@ def main() -> None:
         print("R's lmSubsets is not installed, so only kept answers can be compared.")
     loader.kernel().result()
     print(f"{available_threads()} threads, seed {options.seed}")
-    for name in options.sections or list(SECTIONS)[1:]:
+    for name in options.sections or SECTIONS:
         table = pd.DataFrame(SECTIONS[name](options))
         print(f"\n{name}\n{table.to_string(index=False, na_rep='', float_format='{:.4g}'.format)}")
         if "ratio" in table and table["ratio"].notna().all():
