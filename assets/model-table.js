@@ -17,9 +17,7 @@
   function show(api, { selected, unlisted }) {
     if (unlisted.length || api.getPinnedTopRowCount()) api.setGridOption("pinnedTopRowData", unlisted);
     const node = api.getRowNode(selected);
-    if (!node) return api.deselectAll();
-    node.setSelected(true, true);
-    api.ensureNodeVisible(node);
+    if (node) api.ensureNodeVisible(node);
   }
 
   selector.TableSelection = function TableSelection(props) {
@@ -31,7 +29,6 @@
         const choose = ({ data }) => selector.act([["select", data.id]]);
         api.addEventListener("rowClicked", choose);
         api.addEventListener("cellKeyDown", (press) => press.event.key === "Enter" && choose(press));
-        api.addEventListener("rowDataUpdated", () => show(api, latest.current));
         show(api, latest.current);
       });
     }, []);

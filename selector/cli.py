@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from dash import Dash
-from waitress import create_server
+from waitress.server import create_server
 
 from selector.errors import InputError
 from selector.hosting.site import Site

@@ -4,6 +4,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from tests.browser.page import browser_options
+
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 
 
@@ -27,3 +29,7 @@ def shared_table(shared_data):
 def r_says():
     """R's answers, as written by reference.R."""
     return json.loads(Path(__file__).with_name("reference.json").read_text())
+
+
+def pytest_setup_options():
+    return browser_options()

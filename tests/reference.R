@@ -35,9 +35,10 @@ answers <- list(
   box_cox = box_cox$y - max(box_cox$y),
   hitters_step = names(coef(step(lm(Salary ~ ., na.omit(read("hitters")[-1])), trace = 0)))[-1],
   ames = list(
-    n = nrow(ames), coefficients = as.list(coef(chosen)), bic = BIC(chosen), r2 = summary(chosen)$r.squared,
-    prediction = unname(exp(predict(chosen, houses, interval = "prediction"))),
-    smeared_mean = unname(exp(predict(chosen, houses)) * mean(exp(resid(chosen))))
+    n = nrow(ames), winner = attr(terms(chosen), "term.labels"), winner_bic = BIC(chosen),
+    coefficients = as.list(coef(house)), bic = BIC(house),
+    prediction = unname(exp(predict(house, houses, interval = "prediction"))),
+    smeared_mean = unname(exp(predict(house, houses)) * mean(exp(resid(house))))
   )
 )
 jsonlite::write_json(answers, "tests/reference.json", digits = 14, auto_unbox = TRUE, na = "null")

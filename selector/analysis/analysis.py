@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Protocol, TypeVar
 
 import pandas as pd
 
 from selector.analysis import preparation
-from selector.analysis.cache import Cache, digest
+from selector.analysis.cache import Cache, cached_property, digest
 from selector.analysis.spec import Source, Spec
 from selector.errors import InputError
 from selector.models.comparison import wrong_signs
@@ -213,7 +212,7 @@ class Analysis:
         """Short names for clicks to send back. They lapse when the list of candidates changes."""
         bits = {term: 1 << place for place, term in enumerate(self.problem.terms)}
         edition = digest(self.problem.terms)[:6]
-        return [f"{edition}-{sum(bits[term] for term in terms):x}" for terms in models]
+        return [f"{edition}-{sum(map(bits.__getitem__, terms)):x}" for terms in models]
 
     def model_with_id(self, model_id: str) -> tuple[str, ...]:
         edition, _, mask = model_id.partition("-")

@@ -1,8 +1,10 @@
 """Results kept by what they were computed from, within a budget of memory."""
 
+import functools
 import hashlib
 import threading
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import Any, TypeVar
 
 from cachetools import LRUCache
@@ -15,6 +17,12 @@ SMALLEST_ENTRY = 1_000_000  # Counting each entry as at least this many bytes al
 def digest(*parts: object) -> str:
     """A short key for values whose `repr` shows all of them."""
     return hashlib.blake2b(repr(parts).encode(), digest_size=12).hexdigest()
+
+
+class cached_property(functools.cached_property[T]):
+    """Python 3.11 holds one lock for all instances, so one visitor's slow request would stall the others."""
+
+    lock = property(lambda _: nullcontext(), lambda *_: None)
 
 
 class Cache:

@@ -55,6 +55,6 @@ def as_csv(rows: pd.DataFrame, predictions: pd.DataFrame) -> str:
     def inert(texts: pd.Series) -> pd.Series:
         return texts.astype("str").str.replace(r"^([=+\-@\t\r])", r"'\1", regex=True)
 
-    table = rows.join(predictions, lsuffix=" (given)")
+    table = rows.join(predictions, suffixes=(" (given)", ""))
     table = pd.concat([inert(column) if column.dtype.kind == "O" else column for _, column in table.items()], axis=1)
     return table.to_csv(index=False, header=inert(pd.Series(table.columns)).tolist())

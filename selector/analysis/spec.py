@@ -103,6 +103,7 @@ class Spec(Frozen):
     transform: Transform = "none"
     roles: dict[Name, Role]  # Every term that is not out, in the order shown.
     added_terms: Terms = ()  # Transforms and interactions stay on offer while they are out.
+    declined: Terms = ()  # Default candidates that the user left out, so that no change of defaults brings them back.
     signs: dict[Name, Literal[-1, 1]] = {}
     hierarchy: bool = True
     label: Name | None = None

@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pandas as pd
 
+from selector.errors import counted
 from selector.figures.model_points import losses_of, model_points, span_near_optimum
 from selector.figures.theme import PALE, STRONG, Figure, Mark, axis, count_axis, figure, line, note, padded, text
 from selector.models.criteria import CRITERIA, Criterion
@@ -28,7 +29,8 @@ def cp_ceiling(models: pd.DataFrame) -> float:
 def cp_plot(ranking: Ranking, capped: bool = True) -> Figure:
     models, criterion = ranking.table, plotted_criterion(ranking)
     leaders = models[models["leader"]].sort_values("p")
-    upright, is_cp = len(leaders) > MOST_LEVEL_LABELS, criterion.name == "cp"
+    crowded, is_cp = len(leaders) > MOST_LABELS, criterion.name == "cp"
+    upright = len(leaders) > MOST_LEVEL_LABELS and not crowded
     heights = models[criterion.name]
     if is_cp:
         heights = np.r_[heights.clip(upper=cp_ceiling(models) if capped else None), models["p"].max()]
@@ -37,13 +39,20 @@ def cp_plot(ranking: Ranking, capped: bool = True) -> Figure:
     span = padded(heights, below=0.36 if upright else 0.17, above=0.05)
     others = models[~models["leader"] & models[criterion.name].between(*span)]
     near, far = others[others["near_best"]], others[~others["near_best"]]
-    best = model_points(leaders, "p", criterion, span, color=STRONG, size=8)
+    best = model_points(leaders, "p", criterion, span, color=STRONG, size=4 if crowded else 8)
     traces = [
-        model_points(far, "p", criterion, span, color=PALE, size=6, opacity=0.8),
+        model_points(far, "p", criterion, span, color=PALE, size=3 if crowded else 6, opacity=0.8),
         model_points(near, "p", criterion, span, color=STRONG, size=6, symbol="circle-open"),
         best,
     ]
-    labels = _leader_labels(leaders, best["y"], upright, span[1] - span[0])
+    if crowded:
+        winner = models.iloc[0]
+        words = f"Best by {ranking.criterion.label}: {counted(len(winner['terms']), 'term')}"
+        labels = [
+            note(words, winner["p"], np.clip(winner[criterion.name], span[0], span[1]), yanchor="top", yshift=-10)
+        ]
+    else:
+        labels = _leader_labels(leaders, best["y"], upright, span[1] - span[0])
     if is_cp:
         ends = [0, int(models["p"].max()) + 1]
         traces.insert(0, line(ends, ends))
@@ -58,15 +67,14 @@ def cp_marks(ranking: Ranking, model: pd.Series) -> list[Mark]:
 
 def _leader_labels(leaders: pd.DataFrame, heights: list[float], upright: bool, reach: float) -> list[dict]:
     """Each leader is named by how it differs from the one before, since whole models would not fit."""
-    every = math.ceil(len(leaders) / MOST_LABELS)
     labels, before, last_drop = list[dict](), tuple[str, ...](), 0
-    for place, (terms, p, height) in enumerate(zip(leaders["terms"], leaders["p"], heights, strict=True)):
+    for terms, p, height in zip(leaders["terms"], leaders["p"], heights, strict=True):
         changes = [f"+{text(term, 11)}" for term in terms if term not in before]
         changes += [f"−{text(term, 11)}" for term in before if term not in terms]
         before = terms
-        if changes and place % every == 0 and math.isfinite(height):
+        if changes and math.isfinite(height):
             if upright:
-                words = changes[0] + (" …" if len(changes) > 1 else "")
+                words = changes[0] + (", …" if len(changes) > 1 else "")
             else:
                 words = "<br>".join(changes if len(changes) <= 3 else [*changes[:2], "…"])
             # Level labels are wider than their column, so one steps down from a neighbour at its height.

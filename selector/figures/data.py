@@ -64,7 +64,7 @@ def correlation_heatmap(correlations: pd.DataFrame) -> Figure:
 def scatter_matrix(columns: pd.DataFrame) -> Figure:
     """Each pair once, below the diagonal; the first column takes the bottom row."""
     names = [*columns.columns[1:], columns.columns[0]]
-    side, traces, axes, most = len(names) - 1, [], {}, 0
+    side, traces, axes, most = len(names) - 1, list[dict](), {}, 0
     for row in range(side):
         for column in range(row + 1):
             number = str(len(traces) + 1) if traces else ""

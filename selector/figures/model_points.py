@@ -1,25 +1,27 @@
 """Models as points that can be hovered and clicked."""
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from selector.figures.numbers import score
 from selector.figures.theme import on_click, points, text
-from selector.models.criteria import CRITERIA, Criterion
+from selector.models.criteria import Criterion
 from selector.models.printing import formula
 
 TERMS_PER_LINE = 4
 
 
 def hover_texts(models: pd.DataFrame, criterion: Criterion) -> list[str]:
-    def describe(terms: tuple[str, ...], value: float, r2: float) -> str:
-        words = text(formula(terms, 12), 400).split(" + ")
-        lines = (" + ".join(words[at : at + TERMS_PER_LINE]) for at in range(0, len(words), TERMS_PER_LINE))
-        return f"{' +<br>'.join(lines)}<br>{criterion.label} {value:.8g} · R² {score(CRITERIA['r2'], r2)}"
+    facts = zip(models["terms"].tolist(), models[criterion.name].tolist(), models["r2"].tolist(), strict=True)
+    return [f"{_in_lines(terms)}<br>{criterion.label} {value:.8g} · R² {r2:.4f}" for terms, value, r2 in facts]
 
-    return list(map(describe, models["terms"], models[criterion.name], models["r2"]))
+
+@lru_cache(maxsize=4096)
+def _in_lines(terms: tuple[str, ...]) -> str:
+    words = text(formula(terms, 12), 400).split(" + ")
+    return " +<br>".join(" + ".join(words[at : at + TERMS_PER_LINE]) for at in range(0, len(words), TERMS_PER_LINE))
 
 
 def clickable(models: pd.DataFrame, criterion: Criterion) -> dict[str, Any]:

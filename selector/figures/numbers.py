@@ -15,6 +15,18 @@ def digits(value: float, significant: int = 4) -> str:
     return plain.replace("-", "−")
 
 
+def brief(value: float, significant: int = 4) -> str:
+    """For narrow columns: millions and beyond take a letter, and tiny numbers an exponent."""
+    for power, letter in ((12, "T"), (9, "B"), (6, "M")):
+        if 1 <= abs(value) / 10**power < 1000:
+            return digits(value / 10**power, significant) + letter
+    return (
+        f"{value:.{significant - 2}e}".replace("e-0", "e-").replace("-", "−")
+        if 0 < abs(value) < 1e-3
+        else digits(value, significant)
+    )
+
+
 def fixed(value: float, decimals: int) -> str:
     if abs(value) >= 1e10:
         return digits(value)
@@ -32,4 +44,4 @@ def decimals_of(criterion: Criterion) -> int | None:
 
 def score(criterion: Criterion, value: float) -> str:
     decimals = decimals_of(criterion)
-    return digits(value, 5) if decimals is None else fixed(value, decimals)
+    return brief(value, 5) if decimals is None else fixed(value, decimals)

@@ -50,7 +50,7 @@ def normal_scores(values: np.ndarray) -> np.ndarray:
 
 def trend(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """A lowess curve through a sample of the points; empty where there are too few values to smooth."""
-    from statsmodels.nonparametric.smoothers_lowess import lowess  # Slow to import, as in `least_squares`.
+    from statsmodels.nonparametric.smoothers_lowess import lowess  # Slow to import, as is all of statsmodels.
 
     rows = np.random.default_rng(0).choice(len(x), min(len(x), TREND_ROWS), replace=False)
     x, y = x[rows], y[rows]
@@ -58,7 +58,7 @@ def trend(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return x[:0], y[:0]
     with np.errstate(all="ignore"):
         curve = lowess(y, x, frac=0.75, it=0, delta=np.ptp(x) / 30)
-    curve = curve[np.unique(np.searchsorted(curve[:, 0], np.linspace(*curve[[0, -1], 0], 60)))]
+    curve = curve[np.unique(np.searchsorted(curve[:, 0], np.linspace(curve[0, 0], curve[-1, 0], 60)))]
     return curve[:, 0], curve[:, 1]
 
 
@@ -88,7 +88,8 @@ def added_variable(model: Model, term: str) -> tuple[np.ndarray, np.ndarray, flo
     places, fitted = model.positions_of(term), model.results.model
     slopes = np.asarray(model.results.params)[places]
     effect = np.ones(1) if len(places) == 1 else slopes
-    x = np.linalg.solve(fitted.normalized_cov_params[np.ix_(places, places)], effect) @ fitted.pinv_wexog[places]
+    covariance = fitted.normalized_cov_params
+    x = fitted.wexog @ (covariance[:, places] @ np.linalg.solve(covariance[np.ix_(places, places)], effect))
     slope = float(slopes[0]) if len(places) == 1 else 1.0
     return x, slope * x + model.weighted_residuals, slope
 

@@ -6,6 +6,7 @@ columns have the same solution in a few rows, and its answer is then restated on
 """
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ import pandas as pd
 from scipy import linalg
 
 from selector.terms.problem import Problem
+from selector.terms.reduction import BLOCK_CELLS
 
 INTERCEPT = "Intercept"
 
@@ -27,44 +29,51 @@ class LeastSquares:
 
 
 def least_squares(problem: Problem, terms: tuple[str, ...], names: list[str]) -> LeastSquares:
-    # statsmodels takes most of a second to import, which a mere search should not pay.
-    from statsmodels.regression import linear_model
+    from selector.models import regressions  # A mere search should not pay for importing statsmodels.
 
     reduction, columns = problem.reduction, problem.columns_of(terms)
     basis = reduction.basis(columns)
     kept = columns[basis.kept]
     means, lengths = reduction.means[kept], reduction.lengths[kept]
-    slopes, whitener = np.zeros(0), np.zeros((0, 0))
+    slopes = np.zeros(0)
     if len(kept):
-        compressed = linear_model.OLS(reduction.response, reduction.r[:, kept], hasconst=False)
-        slopes = compressed.fit().params * reduction.lengths[-1] / lengths
-        whitener = linalg.lapack.dtrtri(basis.triangle)[0] / lengths[:, None]
+        slopes = regressions.solve(reduction.response, reduction.r[:, kept]) * reduction.lengths[-1] / lengths
 
     x = problem.design(terms, intercept=True)
     if len(kept) < len(columns):
-        x = np.asfortranarray(x[:, np.r_[0, basis.kept + 1]])
-    total = problem.n if problem.weights is None else problem.weights.sum()
-    q = x - np.r_[0, means]
-    residuals = problem.y - reduction.means[-1] - q[:, 1:] @ slopes
-    q = linalg.blas.dtrsm(1.0, linalg.block_diag(np.sqrt(total), basis.triangle * lengths), q, side=1, overwrite_b=True)
-    if problem.weights is not None:
-        q *= np.sqrt(problem.weights)[:, None]
-    leverage = np.einsum("ij,ij->i", q, q)
-    to_raw = linalg.block_diag(1 / np.sqrt(total), whitener)
-    to_raw[0, 1:] = -means @ whitener
+        x = x.T[np.r_[0, basis.kept + 1]].T
+    root = np.ones(problem.n) if problem.weights is None else np.sqrt(problem.weights)
+    centre = np.r_[0, means]
+    triangle = linalg.block_diag(np.linalg.norm(root), basis.triangle * lengths)
+    to_raw = linalg.lapack.dtrtri(triangle)[0]
+    to_raw[0, 1:] = -means @ to_raw[1:, 1:]
 
-    y = pd.Series(problem.y, problem.index, name=problem.response)
-    design = pd.DataFrame(x, problem.index, [INTERCEPT, *(names[position] for position in basis.kept)], copy=False)
-    if problem.weights is None:
-        model, results_type = linear_model.OLS(y, design, hasconst=True), linear_model.OLSResults
-    else:
-        model, results_type = (
-            linear_model.WLS(y, design, problem.weights, hasconst=True),
-            linear_model.RegressionResults,
-        )
-    model.rank, model.normalized_cov_params = len(kept) + 1, to_raw @ to_raw.T
-    model.pinv_wexog = linalg.blas.dtrmm(1.0, to_raw, q, side=1, trans_a=True, overwrite_b=True).T
-    params = np.r_[reduction.means[-1] - means @ slopes, slopes]
-    params += model.pinv_wexog @ model.whiten(residuals)  # Regains the digits that compressing the rows lost.
-    results = linear_model.RegressionResultsWrapper(results_type(model, params, model.normalized_cov_params))
-    return LeastSquares(results, columns, basis.kept, whitener, leverage)
+    # A block at a time stays in cache. One step of refinement regains the digits that compressing the rows lost.
+    leverage, correction, step = np.empty(problem.n), np.zeros(len(centre)), max(BLOCK_CELLS // len(centre), 256)
+    for rows in (slice(start, start + step) for start in range(0, problem.n, step)):
+        centred = x[rows] - centre
+        residuals = (problem.y[rows] - reduction.means[-1] - centred[:, 1:] @ slopes) * root[rows]
+        q = _orthonormal(centred, root[rows], triangle)
+        leverage[rows] = np.einsum("ij,ij->i", q, q)
+        correction += residuals @ q
+
+    results = regressions.results_for(
+        pd.Series(problem.y, problem.index, name=problem.response, copy=False),
+        pd.DataFrame(x, problem.index, [INTERCEPT, *(names[position] for position in basis.kept)], copy=False),
+        problem.weights,
+        np.r_[reduction.means[-1] - means @ slopes, slopes] + to_raw @ correction,
+        to_raw @ to_raw.T,
+        partial(_pseudo_inverse, centre, root, triangle, to_raw),
+    )
+    return LeastSquares(results, columns, basis.kept, to_raw[1:, 1:], leverage)
+
+
+def _orthonormal(centred: np.ndarray, root: np.ndarray, triangle: np.ndarray) -> np.ndarray:
+    centred *= root[:, None]
+    return linalg.blas.dtrsm(1.0, triangle, centred, side=1, overwrite_b=True)
+
+
+def _pseudo_inverse(
+    centre: np.ndarray, root: np.ndarray, triangle: np.ndarray, to_raw: np.ndarray, x: np.ndarray
+) -> np.ndarray:
+    return to_raw @ _orthonormal(x - centre, root, triangle).T

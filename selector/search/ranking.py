@@ -1,6 +1,7 @@
 """What a table of models says: which wins, which come close, and which of those is simplest."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -17,15 +18,15 @@ class Ranking:
     table: pd.DataFrame  # Best first, with `near_best` and `leader` (the best fit of its size).
     all_near_listed: bool
 
-    @property
+    @cached_property
     def winner(self) -> tuple[str, ...]:
         return self.table["terms"].iloc[0]
 
-    @property
+    @cached_property
     def rivals(self) -> list[tuple[str, ...]]:
         return self.table["terms"][self.table["near_best"]].tolist()[1:]
 
-    @property
+    @cached_property
     def simplest(self) -> tuple[str, ...]:
         near = self.table[self.table["near_best"]]
         return near["terms"].iloc[near["size"].argmin()]

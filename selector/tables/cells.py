@@ -23,7 +23,7 @@ def as_numbers(column: pd.Series, decimal: str | None = None) -> pd.Series:
 
 def stray_text(column: pd.Series) -> pd.Series:
     """The words in a text column that is really numeric, on the column's index. Empty for any other column."""
-    if _is_text(column) and (numerals := _scanned(column)).is_numeric():
+    if _is_text(column) and _has_digits(column) and (numerals := _scanned(column)).is_numeric():
         return column[numerals.words]
     return column.iloc[:0]
 
@@ -58,6 +58,11 @@ def missing_codes(codes: Iterable[object]) -> tuple[str, ...]:
 
 def _is_text(column: pd.Series) -> bool:
     return pd.api.types.is_string_dtype(column.dtype)
+
+
+def _has_digits(column: pd.Series) -> bool:
+    """Spares most factors the full scan."""
+    return any(character.isdigit() for value in column.unique() for character in str(value))
 
 
 def _scanned(column: pd.Series) -> Numerals:

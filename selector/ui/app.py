@@ -7,6 +7,7 @@ from importlib.resources import files
 from typing import Any
 
 from dash import ClientsideFunction, Dash, Input, Output, State
+from threadpoolctl import threadpool_limits
 
 from selector.analysis.analysis import Analysis
 from selector.analysis.links import from_link
@@ -19,6 +20,8 @@ from selector.ui.routes import add_routes, visitor
 
 def create_app(site: Site | None = None) -> Dash:
     site = site or Site()
+    # BLAS threads spin while they wait for one another, which is ruinous once a search has the cores.
+    threadpool_limits(1, "blas")
     app = Dash(
         __name__,
         title="Selector",

@@ -44,7 +44,7 @@ LAYOUT = [
 
 def _chosen(analysis: Analysis) -> str:
     name = analysis.spec.view.column
-    return name if name in analysis.table.columns else analysis.spec.response
+    return name if name and name in analysis.table.columns else analysis.spec.response
 
 
 def _spark(profile: Profile) -> Tree:

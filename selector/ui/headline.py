@@ -9,7 +9,7 @@ from selector.models.criteria import CRITERIA, NEAR_BEST
 from selector.models.printing import formula
 from selector.ui.components import Markup, Tree, button, el, group, link, markup_view, prose, select
 
-MOST_TERMS_SPELLED = 9
+LONGEST_SPELLED = 110
 NUMBER_WORDS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 
 LAYOUT = [html.Div([Markup(id="finding"), Markup(id="proof"), Markup(id="notes")], id="headline")]
@@ -18,7 +18,7 @@ LAYOUT = [html.Div([Markup(id="finding"), Markup(id="proof"), Markup(id="notes")
 def model_link(analysis: Analysis, terms: tuple[str, ...], words: str | None = None) -> Tree:
     """Not a button, so that a long model wraps as the words around it do."""
     actions = [["select", *analysis.model_ids([terms])]]
-    words = words or formula(terms, MOST_TERMS_SPELLED)
+    words = words or formula(terms, None if len(formula(terms)) <= LONGEST_SPELLED else 4)
     return el("a.model", words, actions=actions, title=formula(terms), role="button", tabIndex=0)
 
 
@@ -96,7 +96,7 @@ def _notes(analysis: Analysis) -> Tree:
     if spec.data.weights:
         notes.append(prose(f"Rows are weighted by `{spec.data.weights}`."))
     notes += map(prose, problem.notes[bool(problem.leak) :])
-    return el("p", *(part for note in notes for part in (note, " ")))
+    return el("p", *(part for note in notes for part in (note, " ")), tabIndex=0 if notes else None)
 
 
 VIEWS = [markup_view("finding", _finding), markup_view("proof", _proof), markup_view("notes", _notes)]

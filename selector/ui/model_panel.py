@@ -6,7 +6,7 @@ import numpy as np
 
 from selector.analysis.analysis import Analysis
 from selector.errors import quoted
-from selector.figures.numbers import digits, fixed, p_text, score
+from selector.figures.numbers import brief, fixed, p_text, score
 from selector.models.comparison import wrong_signs
 from selector.models.criteria import CRITERIA
 from selector.models.model import AFTER_SELECTION
@@ -18,7 +18,6 @@ from selector.ui.components import (
     group,
     link,
     markup_view,
-    name_cell,
     number_cell,
     prose,
     row,
@@ -29,10 +28,10 @@ STEADY_CHIPS = 24  # With more candidates than this, those in the model come fir
 SCORES = ("r2", "adj_r2", "cp", "aic", "aicc", "bic", "mse", "press")
 
 COEFFICIENT_COLUMNS: dict[str, tuple[str, Callable[[float], str]]] = {
-    "estimate": ("Estimate", digits),
-    "std_error": ("Std. error", digits),
-    "lower": ("2.5%", lambda value: digits(value, 3)),
-    "upper": ("97.5%", lambda value: digits(value, 3)),
+    "estimate": ("Estimate", brief),
+    "std_error": ("Std. error", brief),
+    "lower": ("2.5%", lambda value: brief(value, 3)),
+    "upper": ("97.5%", lambda value: brief(value, 3)),
     "t": ("t", lambda value: fixed(value, 2)),
     "p_value": ("p", p_text),
     "standardized": ("Standardized", lambda value: fixed(value, 3)),
@@ -72,12 +71,19 @@ def standing(analysis: Analysis) -> Tree:
     return el("p.standing", words, winner, "." if listed else ". The search did not list it.")
 
 
+def _coefficient_name(name: str, term: str, contrary: bool) -> Tree:
+    """Where room is short, a factor's name gives way before its level does."""
+    level = name.removeprefix(term) if term else name
+    parts = el("span.name", "⚠ " * contrary + name.removesuffix(level)), el("span.level", level)
+    return el("td.name", el("div.parts", *parts), title=name)
+
+
 def coefficient_table(analysis: Analysis, columns: list[str]) -> Tree:
     coefficients = analysis.model.coefficients
     (contrary,) = wrong_signs(analysis.problem, [analysis.selected], analysis.signs)
     spellers = [COEFFICIENT_COLUMNS[name][1] for name in columns]
     rows = (
-        row([name_cell(name, term in contrary and "⚠ "), *map(number_cell, values, spellers)])
+        row([_coefficient_name(name, term, term in contrary), *map(number_cell, values, spellers)])
         for name, term, values in zip(
             coefficients.index, coefficients["term"], coefficients[columns].to_numpy(), strict=True
         )

@@ -1,4 +1,4 @@
-"""The sortable table of models. `assets/model-table.js` keeps its selected row in step."""
+"""The sortable table of models. `assets/model-table.js` sends its clicks and scrolls to the selected row."""
 
 from typing import Any
 
@@ -106,5 +106,11 @@ VIEWS = [
     markup_view("model-table-head", _head),
     View("model-table", "columnDefs", _columns),
     View("model-table", "rowData", _rows, lambda analysis: analysis.ranking_key),
+    View(
+        "model-table",
+        "selectedRows",
+        lambda a: {"ids": a.model_ids([a.selected])},
+        lambda a: (a.ranking_key, a.selected),
+    ),
     markup_view("model-table-selection", _selection),
 ]

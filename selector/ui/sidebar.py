@@ -44,7 +44,7 @@ LAYOUT = [Markup(id="question"), Markup(id="predictors"), Markup(id="options")]
 def _question(analysis: Analysis) -> Tree:
     spec = analysis.spec
     guide = link("Box-Cox", ["look", "screen", "explore"], ["look", "diagnostic", "box_cox"], title="Which transform?")
-    goals = {None: "Not set", **{name: goal.label for name, goal in GOALS.items()}}
+    goals: dict = {None: "Not set", **{name: goal.label for name, goal in GOALS.items()}}
     return group(
         el(
             "label",
@@ -108,7 +108,7 @@ def _editor(analysis: Analysis, name: str, role: str) -> Tree:
     spec, problem = analysis.spec, analysis.problem
     is_column = name in analysis.table.columns
     functions = [link(word, ["add_function", name, word]) for word in ("log", "sqrt", "square", "cube")]
-    partners = {None: "Choose…", **{other: other for other in spec.roles if other != name}}
+    partners: dict = {None: "Choose…", **{other: other for other in spec.roles if other != name}}
     has_a_sign = name in problem.terms and len(problem.columns_of([name])) == 1
     return el(
         "div.editor",
@@ -127,7 +127,10 @@ def _editor(analysis: Analysis, name: str, role: str) -> Tree:
 def _options(analysis: Analysis) -> Tree:
     spec = analysis.spec
     search, adding = spec.search, {"placeholder": "log(x), x^2 or a:b", "aria_label": "Add a term", "id": "add-term"}
-    listed = {"auto": "Automatic", **{count: f"{counted(count, 'model')} per size" for count in (1, 3, 5, 10, 25)}}
+    listed: dict = {
+        "auto": "Automatic",
+        **{count: f"{counted(count, 'model')} per size" for count in (1, 3, 5, 10, 25)},
+    }
     if len(analysis.problem.terms) - len(analysis.problem.forced) <= MOST_TERMS_SHOWN_IN_FULL or search.n_best == "all":
         listed["all"] = "All subsets"
     automatic = (

@@ -42,8 +42,10 @@ class Page:
         return WebDriverWait(self.driver, seconds, poll_frequency=0.02).until(lambda _: condition())
 
     def settle(self):
-        idle = "return !!document.body.dataset.screen && !document.body.classList.contains('busy')"
-        self.until(lambda: self.driver.execute_script(idle))
+        # The grid reports a click a moment after it happens, hence the frame's wait.
+        idle = """const page = document.body, done = arguments[0];
+            requestAnimationFrame(() => setTimeout(() => done(page.dataset.screen && !page.matches(".busy"))));"""
+        self.until(lambda: self.driver.execute_async_script(idle))
         return self
 
     def all(self, css):
@@ -122,6 +124,11 @@ class Page:
 
     def selected_terms(self):
         return self.texts("#selected-model .chip[aria-pressed=true]")
+
+    def exact(self, css):
+        """The unrounded numbers that a table's cells show on hover."""
+        script = "return [...document.querySelectorAll(arguments[0])].map(r => [...r.cells].map(c => c.title))"
+        return self.driver.execute_script(script, f"{css} tbody tr")
 
     def score(self, name):
         return float(self.text(f"#selected-model [data-score={name}]").replace(",", "").replace("−", "-"))

@@ -11,7 +11,7 @@ from selector.analysis.spec import Spec
 from selector.errors import InputError
 
 EDITS: dict[str, Callable[..., Spec]] = {
-    name: validate_call(getattr(module, name), config={"arbitrary_types_allowed": True})
+    name: validate_call(config={"arbitrary_types_allowed": True})(getattr(module, name))
     for module in (data, new_rows, selection, variables)
     for name in module.__all__
 }

@@ -66,7 +66,9 @@ def keep_only(analysis: Analysis, name: str) -> Spec:
 
 
 def reset_terms(analysis: Analysis) -> Spec:
-    return _with_roles(analysis, analysis.spec.but(added_terms=()), dict.fromkeys(analysis.defaults[0], "candidate"))
+    return _with_roles(
+        analysis, analysis.spec.but(added_terms=(), declined=()), dict.fromkeys(analysis.defaults[0], "candidate")
+    )
 
 
 def set_sign(analysis: Analysis, name: str, sign: Literal[-1, 1] | None) -> Spec:
@@ -121,7 +123,10 @@ def with_new_defaults(analysis: Analysis, changed: Spec) -> Spec:
     if analysis.spec.data.weights == changed.data.weights:
         gone.discard(changed.data.weights)
     roles = {name: role for name, role in changed.roles.items() if gone.isdisjoint(term_of(analysis, name).columns)}
-    return _with_roles(analysis, changed, dict.fromkeys(after - before, "candidate") | roles)
+    declined = before.union(changed.declined).difference(changed.roles)
+    return _with_roles(
+        analysis, changed.but(declined=sorted(declined)), dict.fromkeys(after - before - declined, "candidate") | roles
+    )
 
 
 def term_of(analysis: Analysis, name: str) -> Term:

@@ -5,7 +5,7 @@ window.selector = (() => {
   const tab = crypto.getRandomValues(new Uint32Array(3)).join("-");
   const state = { link: null, waiting: null, drawn: {} };
   const drawing = new Set();
-  let queue = [], sent = null, uploads = 0, poll, largestFile, serial = 0;
+  let queue = [], sent = null, uploads = 0, poll, largestFile, serial = 0, sentAt, searching;
 
   const set = (id, props) => window.dash_clientside.set_props(id, props);
   const isIdle = () => !sent?.length && !queue.length && !uploads;
@@ -15,7 +15,7 @@ window.selector = (() => {
     document.body.classList.toggle("busy", !isIdle());
     if (sent) return;
     clearTimeout(poll);
-    [sent, queue] = [queue, []];
+    [sent, queue, sentAt] = [queue, [], performance.now()];
     set("request", { data: { ...state, tab, actions: sent, serial: ++serial } });
   }
 
@@ -37,13 +37,14 @@ window.selector = (() => {
     document.body.dataset.screen = reply.screen;
     for (const [id, props] of Object.entries(updates)) set(id, props);
     if (sent.length || reply.notice) notify(reply.notice);
+    searching = reply.searching;
     finish();
-    if (reply.searching && !sent) poll = setTimeout(send, POLL_MS);
   }
 
   function resolved(callback, result) {
     if (!result.error || !callback.output?.includes("reply.data")) return;
     notify({ kind: "refusal", text: "Selector's server did not answer. Check that it is running, then try again." });
+    searching = false;
     finish();
   }
 
@@ -54,6 +55,9 @@ window.selector = (() => {
     requestAnimationFrame(async () => {
       await Promise.allSettled(drawing);
       if (!isIdle()) return;
+      // Showing a large search's news takes time from it and from the user, so that is asked for less often.
+      clearTimeout(poll);
+      if (searching && !sent) poll = setTimeout(send, Math.min(POLL_MS + 3 * (performance.now() - sentAt), 3000));
       document.body.classList.remove("busy");
       dispatchEvent(new Event("selector:settled"));
     });

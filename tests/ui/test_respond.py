@@ -1,0 +1,170 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import selector
+from selector.hosting.site import Site
+from selector.tables.examples import EXAMPLES
+from tests.samples import mixed_table
+from tests.ui.tab import Tab
+
+
+@pytest.fixture
+def tab():
+    return Tab(Site()).do(["open_home"])
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_every_example_opens_with_a_proven_winner(tab, name):
+    tab.do(["open_example", name]).finish()
+    assert (tab.notice, tab.text("proof"), tab.spec.convention) == (None, "✓ proven", EXAMPLES[name].convention)
+
+
+@pytest.mark.parametrize(("criterion", "winner"), [("adj_r2", "TotBill + Size."), ("bic", "TotBill.")])
+def test_tips_winners(tab, criterion, winner):
+    assert f" is {winner}" in tab.do(["open_example", "tips"], ["set_criterion", criterion]).text("finding")
+
+
+def test_fuel_reads_as_the_textbook_does(tab, shared_data):
+    tab.upload((shared_data / "fuel.csv").read_bytes()).do(["include", "nlic", False], ["set_criterion", "aic"])
+    sentence = "pop + tax + inc + drivers. Two others are within 2; the simplest is tax + inc + drivers."
+    assert tab.text("finding").endswith(sentence)
+    assert "WY" in [label["text"] for label in tab.views["diagnostic-plot"]["figure"]["layout"]["annotations"]]
+    rows = {row["terms"]: row for row in tab.do(["set_option", "convention", "sas"]).views["model-table"]["rowData"]}
+    published = {
+        "drivers": [0.4886, 27.2658, 423.6829],
+        "inc + drivers": [0.6175, 11.2968, 411.7369],
+        "tax + inc + drivers": [0.6749, 5.3057, 405.9397],
+        "pop + tax + inc + drivers": [0.6956, 4.4172, 404.7775],
+        "pop + tax + inc + road + drivers": [0.6986, 6.0, 406.3030],
+    }
+    assert {terms: [round(rows[terms][name], 4) for name in ("r2", "cp", "aic")] for terms in published} == published
+    assert " is tax + inc + drivers." in tab.do(["set_criterion", "bic"]).text("finding")
+    assert " is pop + tax + inc + drivers." in tab.do(["set_criterion", "sawa_bic"]).text("finding")
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "empty"),
+        (b"%PDF-1.4\n1 0 obj\n<<>>\nendobj", "PDF"),
+        (b"name,town\nAnn,Oslo\nBo,Rome\nCy,Oslo\n", "no column of numbers"),
+        (b"y\n1.5\n2\n7\n4\n9\n", "no predictors"),
+        (b"x,y\n5,2\n3,1\n", "Too few rows"),
+    ],
+)
+def test_a_bad_file_is_refused_and_the_analysis_stays(tab, content, cause):
+    before = tab.do(["toggle_term", "weight"]).state
+    assert cause in tab.upload(content).notice["text"]
+    assert (tab.state, tab.updated) == (before, set())
+
+
+@pytest.mark.parametrize(
+    ("action", "cause"),
+    [
+        (["set_response", "same"], "`same` is constant"),
+        (["set_response", "g"], "holds text"),
+        (["set_transform", "log"], "positive values"),
+        (["add_term", "log(a)"], "rows"),
+        (["add_term", "aa:b"], "no column `aa`"),
+        (["filter_range", "a", "least", "99"], "no rows"),
+        (["filter_range", "a", "least", "big"], "needs a number"),
+        (["set_stepwise", "enter", "7"], "`7` cannot be used"),
+        (["set_search", "max_size", "few"], "`few` cannot be used"),
+        (["set_weights", "a"], "negative"),
+        (["open_example", "nope"], "no example `nope`"),
+        (["open_link", "v1.abc"], "damaged"),
+    ],
+)
+def test_a_bad_choice_is_refused_and_the_analysis_stays(tab, action, cause):
+    before = tab.upload(mixed_table(0).assign(same=1)).state
+    assert cause in tab.do(action).notice["text"]
+    assert tab.state == before
+
+
+def test_the_last_predictor_cannot_be_left_out(tab):
+    assert "no predictors" in tab.do(["keep_only", "age"], ["include", "age", False]).notice["text"]
+    assert tab.spec.roles == {"age": "candidate"}
+
+
+def test_a_selection_redraws_no_plot_of_the_search(tab):
+    figures = {name: tab.views[name]["figure"] for name in ("cp-plot", "criterion-curves", "subset-heatmap")}
+    tab.do(["toggle_term", "weight"])
+    assert all(tab.views[name]["figure"] is figure for name, figure in figures.items())
+    assert {"cp-plot", "diagnostic-plot", "selected-model"} <= tab.updated
+
+
+def test_an_ambiguous_file_asks_and_either_answer_opens_it(tab):
+    lines = "".join(
+        f"{x},{x * 7 % 10}{x}1;{y}\n" for x, y in zip(range(1, 10), [4, 9, 2, 7, 7, 1, 8, 3, 5], strict=True)
+    )
+    medians = []
+    for answer in tab.upload(f"size;y\n{lines}".encode()).notice["choices"].values():
+        tab.do(*answer, ["look", "screen", "data"], ["look", "column", "size"])
+        medians.append(np.median(tab.views["distribution"]["figure"]["data"][0]["x"]))
+    assert medians[0] == pytest.approx(1000 * medians[1])
+
+
+def test_stray_words_are_named_and_the_user_chooses(tab):
+    data = mixed_table(0).round(2).astype({"a": str})
+    data.loc[[13, 41], "a"] = ["n/a?", "tbd"]
+    assert "numbers mixed with text (`n/a?` and `tbd`)" in tab.upload(data).text("predictors")
+    notice = tab.do(["include", "a", True]).notice
+    assert "`a` has text in rows 14 and 42" in notice["text"]
+    tab.do(*notice["choices"]["Treat as missing"])
+    assert (tab.spec.roles["a"], tab.text("row-count")) == ("candidate", "58 of 60 rows")
+
+
+def test_missing_codes_weights_and_a_reference_level_reach_the_fit(tab):
+    data = mixed_table(0)
+    tab.upload(data.assign(b=data.b.mask(data.index < 4, -99)))
+    tab.do(["set_missing_codes", "−99"], ["set_weights", "w"], ["set_reference", "g", "z"], ["set_criterion", "r2"])
+    problem = selector.Problem(data[4:], "y", weights="w")
+    assert tab.views["model-table"]["rowData"][0]["aic"] == pytest.approx(
+        selector.fit(problem, problem.terms).criteria.aic
+    )
+    assert "g[x]" in tab.text("selected-model")
+
+
+def test_a_new_response_keeps_the_users_choices_and_drops_its_own_copies(tab):
+    tab.upload(mixed_table(0).assign(log_w=lambda d: np.log(d.w)))
+    tab.do(["include", "b", False], ["set_role", "c", "forced"], ["add_term", "a:w"], ["set_response", "w"])
+    assert tab.spec.roles == dict.fromkeys("acdghy", "candidate") | {"c": "forced"}
+
+
+def test_terms_come_and_go_with_their_hierarchy(tab):
+    tab.do(["keep_only", "age"], ["add_term", "weight^2:age"])
+    assert set(tab.spec.roles) == {"age", "weight", "weight^2", "age:weight", "weight^2:age"}
+    assert set(tab.do(["include", "weight", False]).spec.roles) == {"age"}
+    assert len(tab.do(["reset_terms"], ["add_squares"], ["add_pairs"]).finish().spec.roles) == 6 + 6 + 15
+
+
+def test_all_pairs_of_many_columns_is_refused_at_once(tab):
+    tab.upload(pd.DataFrame(np.random.default_rng(0).normal(size=(9, 251))).add_prefix("x")).do(["stop_search"])
+    assert "31,125 terms" in tab.do(["add_pairs"]).notice["text"]
+
+
+def test_a_goal_sets_the_criterion_and_method_and_says_why(tab):
+    spec = tab.do(["set_goal", "mine"]).spec
+    assert (spec.criterion, spec.stepwise.direction, spec.view.screen) == ("ebic", "forward", "stepwise")
+    assert "size of the search" in tab.text("notes")
+
+
+def test_the_haystack_cannot_displace_a_promising_term(tab):
+    tab.do(["open_example", "cement"], ["set_role", "x2", "haystack"], ["set_role", "x3", "haystack"]).finish()
+    assert " is x1 + x4." in tab.text("finding")
+
+
+def test_pinned_models_are_refitted_on_the_new_response(tab):
+    tab.do(
+        ["select", tab.views["model-table"]["rowData"][5]["id"]], ["pin", tab.views["model-table"]["rowData"][5]["id"]]
+    )
+    tab.do(["set_transform", "log"], ["look", "screen", "compare"])
+    problem = selector.Problem(selector.example("fitness"), "log(oxy)", convention="sas")
+    assert f"{-selector.fit(problem, tab.spec.pinned[0]).criteria['aicc']:.2f}" in tab.text("comparison")
+
+
+def test_a_leak_is_named_on_top(tab):
+    tab.upload(mixed_table(0).assign(y=lambda d: d.a + d.c))
+    assert "`a` and `c` fit `y` perfectly, which is likely a leak" in tab.text("notes")
+    assert " is a + c." in tab.text("finding")
