@@ -1,8 +1,9 @@
 """The dashboard's figures as plotly figures, for notebooks and scripts."""
 
+import pandas as pd
 from plotly.graph_objects import Figure
 
-from selector.figures import cp, curves, diagnostics, heatmap, path, rows
+from selector.figures import cp, curves, data, diagnostics, heatmap, path, rows
 from selector.models.criteria import criterion_named
 from selector.models.diagnostics import box_cox, notable_rows
 from selector.models.model import Model
@@ -10,8 +11,7 @@ from selector.search.ranking import Ranking, rank, with_criterion
 from selector.search.result import SearchResult
 from selector.search.stepwise import StepwisePath
 from selector.terms.problem import Problem, one_of
-
-__all__ = ["box_cox_plot", "cp_plot", "criterion_curves", "diagnostic_plot", "path_plot", "subset_heatmap"]
+from selector.terms.profile import closest_columns, correlations, profile_of
 
 
 def cp_plot(problem: Problem, result: SearchResult, criterion: str | None = None, capped: bool = True) -> Figure:
@@ -46,6 +46,18 @@ def diagnostic_plot(model: Model, kind: str = "residuals", term: str | None = No
 
 def box_cox_plot(model: Model) -> Figure:
     return _wrapped(diagnostics.box_cox_plot(box_cox(model.problem, model.terms)))
+
+
+def distribution(column: pd.Series) -> Figure:
+    return _wrapped(data.distribution(str(column.name), profile_of(column)))
+
+
+def correlation_heatmap(problem: Problem) -> Figure:
+    return _wrapped(data.correlation_heatmap(correlations(problem)))
+
+
+def scatter_matrix(problem: Problem) -> Figure:
+    return _wrapped(data.scatter_matrix(closest_columns(problem)))
 
 
 def _ranking(problem: Problem, result: SearchResult, name: str | None) -> Ranking:

@@ -5,10 +5,10 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from selector.analysis.profile import Profile
 from selector.figures.rows import thinned
 from selector.figures.theme import SECOND, STRONG, Figure, axis, figure, note, padded, points, text, values
 from selector.terms.columns import day_name
+from selector.terms.profile import Profile
 
 MOST_BARS = 30
 MOST_WITH_NUMBERS = 12

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-import pandas as pd
 from dash import html
 
 from selector.analysis.analysis import Analysis
-from selector.analysis.profile import correlations, rows_lost
+from selector.analysis.audit import rows_lost
 from selector.errors import counted
 from selector.figures.data import correlation_heatmap, scatter_matrix
 from selector.tables.examples import EXAMPLES
+from selector.terms.profile import closest_columns, correlations
 from selector.ui import data_columns, data_rows
 from selector.ui.components import (
     Markup,
@@ -32,7 +32,6 @@ from selector.ui.components import (
 )
 
 PARTS = {"columns": "Columns", "rows": "Rows", "correlations": "Correlations"}
-MATRIX_TERMS = 4
 
 LAYOUT = [
     card(Markup(id="row-ledger"), Markup(id="data-options")),
@@ -109,12 +108,6 @@ def _tabs(analysis: Analysis) -> Tree:
     return el("nav", *tabs)
 
 
-def _closest_columns(analysis: Analysis) -> pd.DataFrame:
-    problem = analysis.problem
-    terms = correlations(analysis).columns[1 : 1 + MATRIX_TERMS]
-    return pd.DataFrame({problem.response: problem.y} | {term: problem.design([term])[:, 0] for term in terms})
-
-
 def _views(analysis: Analysis) -> Iterator[View]:
     yield markup_view("row-ledger", _ledger, lambda a: a.problem_key)
     yield markup_view("data-options", _options)
@@ -126,10 +119,10 @@ def _views(analysis: Analysis) -> Iterator[View]:
             yield from data_rows.VIEWS
         case "correlations":
             yield from plot_views(
-                "correlation-plot", lambda a: correlation_heatmap(correlations(a)), lambda a: a.problem_key
+                "correlation-plot", lambda a: correlation_heatmap(correlations(a.problem)), lambda a: a.problem_key
             )
             yield from plot_views(
-                "scatter-matrix", lambda a: scatter_matrix(_closest_columns(a)), lambda a: a.problem_key
+                "scatter-matrix", lambda a: scatter_matrix(closest_columns(a.problem)), lambda a: a.problem_key
             )
 
 

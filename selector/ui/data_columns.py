@@ -3,10 +3,11 @@
 import numpy as np
 
 from selector.analysis.analysis import Analysis
-from selector.analysis.profile import Profile, profiles
+from selector.analysis.audit import profiles
 from selector.analysis.spec import Filter
 from selector.figures.data import distribution
 from selector.terms.columns import StrayText, day_name, level_name
+from selector.terms.profile import Profile
 from selector.ui.components import (
     Markup,
     Plot,

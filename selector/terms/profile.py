@@ -1,18 +1,18 @@
-"""A first look at a table: each column's distribution, how the columns go together, and where rows were lost."""
+"""A first look at a table: each column's distribution, and how the columns go together."""
 
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from selector.analysis.analysis import Analysis
-from selector.analysis.preparation import passing
 from selector.errors import InputError
 from selector.tables.cells import stray_text
 from selector.terms.columns import Factor, column_values, is_missing
+from selector.terms.problem import Problem
 
 BINS = 20
 MOST_CORRELATED = 30
+MOST_CLOSEST = 4
 
 
 @dataclass(frozen=True)
@@ -25,25 +25,9 @@ class Profile:
     strays: pd.Series
 
 
-def profiles(analysis: Analysis) -> dict[str, Profile]:
-    """Of all the file's rows, so that a filter can be widened again."""
-    return analysis.kept(
-        ("profiles", analysis.typed_key), lambda: {name: _profile(column) for name, column in analysis.typed.items()}
-    )
-
-
-def rows_lost(analysis: Analysis) -> list[tuple[str, str, int]]:
-    """Each cause, its column and its count. One row can have several causes."""
-    choices, typed = analysis.spec.data, analysis.typed
-    filters = [("filter", name, int((~passing(typed[name], rule)).sum())) for name, rule in choices.filters.items()]
-    excluded = len(analysis.rows) - analysis.problem.rows.total
-    gaps = [("missing", name, count) for name, count in analysis.problem.rows.lost_to.items()]
-    return [*filters, *[("excluded", "", excluded)] * bool(excluded), *sorted(gaps, key=lambda gap: -gap[2])]
-
-
-def correlations(analysis: Analysis) -> pd.DataFrame:
+def correlations(problem: Problem) -> pd.DataFrame:
     """Of the response and the one-column terms most correlated with it, on the rows that the models use."""
-    problem, r = analysis.problem, analysis.problem.reduction.r
+    r = problem.reduction.r
     places = {term: columns[0] for term in problem.terms if len(columns := problem.columns_of([term])) == 1}
     varying = [term for term, place in places.items() if problem.reduction.lengths[place] > 0]
     if not varying:
@@ -54,7 +38,13 @@ def correlations(analysis: Analysis) -> pd.DataFrame:
     return pd.DataFrame((unit.T @ unit).clip(-1, 1), names, names)
 
 
-def _profile(column: pd.Series) -> Profile:
+def closest_columns(problem: Problem) -> pd.DataFrame:
+    """The response, and the few terms most correlated with it."""
+    terms = correlations(problem).columns[1 : 1 + MOST_CLOSEST]
+    return pd.DataFrame({problem.response: problem.y} | {term: problem.design([term])[:, 0] for term in terms})
+
+
+def profile_of(column: pd.Series) -> Profile:
     values = column_values(column)
     missing = int(is_missing(values).sum())
     if isinstance(values, Factor):
