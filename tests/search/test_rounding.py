@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 
 from selector.models.criteria import CRITERIA
-from selector.terms.problem import Problem
 from tests.search.brute_force import all_models, assert_same_models, best_by, best_of_each_size, by_kernel
 from tests.search.cases import numeric_table, problem_of
 
@@ -53,13 +52,30 @@ def test_a_mean_of_1e9_changes_nothing(seed):
     assert_same_models(by_kernel(problem_of(shifted), 3, warm_start=False), expected)
 
 
+def with_near_duplicates(seed, gap, count):
+    random = np.random.default_rng(seed)
+    table = numeric_table(random, 50, 10 - count)
+    for number in range(count):
+        difference = random.normal(size=50)
+        table[f"near{number}"] = table[f"x0{number}"] + gap * difference
+        table["y"] += (2 - number) * difference
+    problem = problem_of(table)
+    assert problem.p_full == 11
+    return problem
+
+
 @pytest.mark.parametrize("gap", [1e-2, 1e-4, 1e-5, 1e-6, 1e-7, 1e-8])
 @pytest.mark.parametrize("seed", range(2))
 def test_nearly_duplicate_columns_whose_difference_matters(gap, seed):
-    random = np.random.default_rng(seed)
-    table, hidden = numeric_table(random, 50, 7), random.normal(size=(3, 50))
-    table["near0"], table["near1"] = table["x00"] + gap * hidden[0], table["x01"] + gap * hidden[1]
-    table["near_sum"] = table["x02"] - table["x03"] + gap * hidden[2]
-    problem = Problem(table.assign(y=table["y"] + 2 * hidden[0] + hidden[2]), "y", list(table.columns.drop("y")))
-    assert problem.p_full == 11
-    assert_exact(problem, 1e-14 / gap)
+    assert_exact(with_near_duplicates(seed, gap, 1), 1e-14 / gap)
+
+
+@pytest.mark.parametrize("gap", [1e-4, 1e-6, 1e-8])
+@pytest.mark.parametrize("seed", range(2))
+def test_several_near_duplicates_swap_only_models_that_qr_cannot_tell_apart(gap, seed):
+    """With both of one pair in a model, QR's own error of about ε / gap can exceed what the choice in another makes."""
+    problem = with_near_duplicates(seed, gap, 3)
+    models, found = all_models(problem), by_kernel(problem, 5, warm_start=False)
+    true_rss = dict(zip(models["terms"], models["rss"], strict=True))
+    for rss in (found["rss"], [true_rss[terms] for terms in found["terms"]]):
+        np.testing.assert_allclose(rss, best_of_each_size(models, 5)["rss"], rtol=2e-15 / gap)
