@@ -88,14 +88,7 @@ def heuristics(problem: selector.Problem, keep: Path | None) -> Iterator[tuple[s
 
 
 def _stepwise_path(problem: selector.Problem, direction: str) -> list:
-    if direction == "forward":
-        return list(selector.stepwise(problem, direction, "p", enter=1.0).models["terms"])
-    # As R does, start without the terms that earlier ones span.
-    owners = [term for term in problem.terms for _ in problem.columns_of([term])]
-    start = problem.ordered(
-        owners[column] for column in problem.reduction.basis(problem.columns_of(problem.terms)).kept
-    )
-    return list(selector.stepwise(problem, direction, "p", stay=1e-300, start=start).models["terms"])
+    return list(selector.stepwise(problem, direction, "p", enter=1.0, stay=1e-300).models["terms"])
 
 
 def _abess_path(problem: selector.Problem) -> list:

@@ -139,7 +139,12 @@ def criterion_named(problem: Problem, name: str | None) -> Criterion:
 
 
 def model_table(
-    problem: Problem, models: Sequence[tuple[str, ...]], rss: ArrayLike, p: ArrayLike, with_press: bool = False
+    problem: Problem,
+    models: Sequence[tuple[str, ...]],
+    rss: ArrayLike,
+    p: ArrayLike,
+    with_press: bool = False,
+    **more: object,
 ) -> pd.DataFrame:
     """One row per model, with every criterion; PRESS only on request, since it reads every row."""
     counts = np.asarray(p, dtype=np.int64)
@@ -152,7 +157,9 @@ def model_table(
         if criterion.source in squares
     }
     terms = np.fromiter(models, dtype=object, count=len(models))
-    return pd.DataFrame({"terms": terms, "size": counts - 1, "p": counts, "rss": squares["rss"], **values}, copy=False)
+    return pd.DataFrame(
+        {"terms": terms, "size": counts - 1, "p": counts, "rss": squares["rss"], **values, **more}, copy=False
+    )
 
 
 def score_models(problem: Problem, models: Sequence[tuple[str, ...]], with_press: bool = False) -> pd.DataFrame:

@@ -14,10 +14,12 @@ from selector.models.press import press_from, spare_leverage
 from selector.models.printing import captioned, formula
 from selector.terms.columns import rows_named
 from selector.terms.problem import Names, Problem
+from selector.terms.reduction import one_blas_thread
 
 AFTER_SELECTION = "After selection, p-values and intervals are too optimistic."
 
 
+@one_blas_thread()
 def fit(problem: Problem, terms: Names) -> "Model":
     """Fit the model with these of the problem's terms, on the problem's common rows."""
     return Model(problem, checked_terms(problem, terms))

@@ -7,6 +7,7 @@ from scipy import linalg
 
 from selector.errors import InputError
 from selector.terms.problem import Problem
+from selector.terms.reduction import one_blas_thread
 
 FULL_LEVERAGE = 1 - 1e-9
 MOST_CELLS_READ = 1_000_000_000
@@ -21,6 +22,7 @@ def press_from(weighted_residuals: np.ndarray, leverage: np.ndarray) -> float:
     return float(np.sum((weighted_residuals / spare_leverage(leverage)) ** 2))
 
 
+@one_blas_thread()
 def press(problem: Problem, models: Sequence[tuple[str, ...]]) -> np.ndarray:
     if problem.n * sum(len(problem.columns_of(model)) for model in models) > MOST_CELLS_READ:
         raise InputError(

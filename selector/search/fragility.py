@@ -13,6 +13,7 @@ from selector.models.press import residuals_and_leverage, spare_leverage
 from selector.search.subsets import best_subsets
 from selector.search.tiers import tiered_subsets
 from selector.terms.problem import Names, Problem
+from selector.terms.reduction import one_blas_thread
 
 SCREENING_CELLS = 20_000_000
 MOST_SCREENED_PER_SIZE = 40
@@ -25,6 +26,7 @@ class FragileRows:
     unchecked: int  # Rows that the time limit left open; the most influential are checked first.
 
 
+@one_blas_thread()
 def fragile_rows(
     problem: Problem,
     criterion: str | None = None,

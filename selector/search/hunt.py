@@ -1,6 +1,7 @@
 """Running the kernel: short turns on several threads, shared between proving and improving. Arrays only."""
 
 import os
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -35,6 +36,12 @@ def available_threads() -> int:
 def has_long_turns(space: Space) -> bool:
     """Whether one call of the kernel may last too long to wait for, when the time is up or Ctrl-C is pressed."""
     return len(space.noise) > 100
+
+
+def give_way() -> None:
+    """Let clicks and their repaints overtake this thread and those that it starts. Only Linux can, thread by thread."""
+    if sys.platform == "linux":
+        os.nice(10)
 
 
 class Hunt:

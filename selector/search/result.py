@@ -54,6 +54,4 @@ def table_of(problem: Problem, found: Found, proven: np.ndarray | bool, press: b
     in_users_order = found.members[:, [number[name] for name in problem.terms]].tolist()
     models = [tuple(compress(problem.terms, members)) for members in in_users_order]
     rss = np.where(found.rss <= problem.perfect_rss / problem.tss, problem.perfect_rss, found.rss * problem.tss)
-    table = model_table(problem, models, rss, found.sizes + 1, press)
-    table["proven"] = proven
-    return table
+    return model_table(problem, models, rss, found.sizes + 1, press, proven=proven)

@@ -14,6 +14,7 @@ from selector.models.moves import Move, Neighbourhood
 from selector.models.press import press
 from selector.models.printing import captioned, formula
 from selector.terms.problem import Names, Problem, one_of
+from selector.terms.reduction import one_blas_thread
 
 DIRECTIONS = ("forward", "backward", "both")
 
@@ -130,6 +131,7 @@ _MOVE_TYPES = {
 _MOVE_COLUMNS = list(_MOVE_TYPES)
 
 
+@one_blas_thread()
 def stepwise(
     problem: Problem,
     direction: str = "both",
@@ -156,7 +158,7 @@ def stepwise(
             "Go forward, or start from a smaller model."
         )
     first = problem.named(start) if start is not None else problem.terms if direction == "backward" else ()
-    terms = problem.ordered(checked_terms(problem, problem.with_needs([*problem.forced, *first])))
+    terms = _without_idle_terms(problem, checked_terms(problem, problem.with_needs([*problem.forced, *first])))
 
     stages: list[Stage] = []
     while True:
@@ -183,6 +185,15 @@ def _level(given: float | None, default: float) -> float:
     if given is not None and not (isinstance(given, int | float) and 0 < given <= 1):
         raise InputError(f"The p-values to enter and to stay must be above 0 and at most 1, and `{given}` is not.")
     return default if given is None else given
+
+
+def _without_idle_terms(problem: Problem, terms: tuple[str, ...]) -> tuple[str, ...]:
+    """Drops at once the terms that those before them by name already span. There may be a thousand."""
+    ordered = sorted(terms, key=lambda term: (term not in problem.forced, len(problem.needs[term]), term))
+    columns = problem.columns_of(ordered)
+    spanning = set(columns[problem.reduction.basis(columns).kept].tolist())
+    useful = (term for term in terms if not spanning.isdisjoint(problem.columns_of([term]).tolist()))
+    return problem.with_needs([*problem.forced, *useful])
 
 
 def _open_moves(model: Neighbourhood, direction: str) -> list[Move]:

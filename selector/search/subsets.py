@@ -10,7 +10,7 @@ import numpy as np
 from selector.errors import InputError
 from selector.models.criteria import criterion_named
 from selector.models.moves import Neighbourhood
-from selector.search.hunt import Hunt, has_long_turns
+from selector.search.hunt import Hunt, give_way, has_long_turns
 from selector.search.kernel import loader
 from selector.search.listing import fit_subsets, subsets_of
 from selector.search.result import SearchResult, table_of
@@ -188,6 +188,8 @@ class Search:
                 self._select_forward()
             while not (kernel.done() or self._stopping):
                 wait([kernel], POLL_SECONDS)
+            if watched:
+                give_way()
             if not self._stopping:
                 self._hunt.run(self._time_limit, self._threads)
         except Exception as error:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from selector.errors import InputError
 from selector.models.criteria import criterion_named
+from selector.search.hunt import give_way
 from selector.search.result import SearchResult
 from selector.search.subsets import POLL_SECONDS, Search
 from selector.terms.problem import Names, Problem
@@ -92,6 +93,7 @@ class TieredSearch:
         )
 
     def _run(self) -> None:
+        give_way()
         try:
             table = self._rounds[0].finish(self._criterion.source == "press").table
             chosen = table["terms"].iloc[self._criterion.losses(self.problem, table).argmin()]

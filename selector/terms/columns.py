@@ -58,11 +58,11 @@ class Columns(dict[str, Values]):
 
 def column_values(column: pd.Series) -> Values:
     """Numbers stay numbers, dates count days, and everything else is a factor."""
-    if column.dtype == object:
-        column = column.infer_objects()
     kind = column.dtype.kind
+    if kind == "O":
+        kind = (column := column.infer_objects()).dtype.kind
     if kind in "fiu":
-        return np.asarray(column.array, dtype=float)
+        return np.asarray(column.values, dtype=float)
     if kind in "Mm":
         origin = pd.Timestamp(0, tz=column.dt.tz) if kind == "M" else pd.Timedelta(0)
         return ((column - origin) / pd.Timedelta(days=1)).to_numpy(dtype=float)
@@ -107,7 +107,7 @@ def part_values(part: Part, values: np.ndarray, row_names: pd.Index) -> np.ndarr
         if part.power != 1:
             result = result**part.power
         # Squares of anything larger overflow.
-        if result.min(initial=0) > -1e150 and result.max(initial=0) < 1e150:
+        if np.abs(result).max(initial=0) < 1e150:
             return result
         bad = ~(np.abs(result) < 1e150) & ~np.isnan(values)
     if not bad.any():

@@ -35,9 +35,9 @@ def leak(reduction: Reduction, basis: Basis, saturated: bool) -> tuple[np.ndarra
 
     With as many columns as rows everything fits, so only a single column counts then.
     """
-    closest = np.abs(reduction.response @ reduction.r[:, :-1]).argmax()
-    if reduction.lengths[closest] > 0:
-        single = reduction.basis(np.array([closest]))
-        if found := explained_by(reduction, Basis(np.array([closest]), single.q, single.triangle), -1):
-            return found
-    return None if saturated else explained_by(reduction, basis, -1)
+    together = None if saturated else explained_by(reduction, basis, -1)
+    closest = np.abs(reduction.response @ reduction.r[:, :-1]).argmax(keepdims=True)
+    if (saturated or together) and reduction.lengths[closest] > 0:
+        single = reduction.basis(closest)
+        return explained_by(reduction, Basis(closest, single.q, single.triangle), -1) or together
+    return together

@@ -16,7 +16,7 @@ from selector.terms import dependence
 from selector.terms.columns import MISSING_LEVEL, Columns, Factor, StrayText, Values, with_text_names
 from selector.terms.defaults import default_candidates
 from selector.terms.design import Coding
-from selector.terms.reduction import Reduction, reduce_design
+from selector.terms.reduction import Reduction, one_blas_thread, reduce_design
 from selector.terms.rows import common_rows
 from selector.terms.term import Term, hierarchy_needs, parse_term
 
@@ -240,6 +240,7 @@ class Problem:
         ends = zip(widths.items(), itertools.accumulate(widths.values()), strict=True)
         self._spans = {name: range(end - width, end) for (name, width), end in ends}
 
+    @one_blas_thread()
     def _reduce(self) -> None:
         by_name = [self.definitions[name] for name in self._spans]
         matrix = self.coding.matrix([*by_name, self.response_term], self.values, self.index)

@@ -57,6 +57,8 @@ class Term:
 
     def margins(self) -> Iterator[frozenset[Part]]:
         """Keys of the terms below this one: every product of its parts and their lower powers."""
+        if len(self.parts) == 1 and self.parts[0].power == 1:
+            return
         for choice in itertools.product(*([None, *part.with_lower_powers()] for part in self.parts)):
             key = frozenset(part for part in choice if part)
             if key and key != self.key:

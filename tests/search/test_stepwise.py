@@ -101,11 +101,15 @@ def test_a_cycle_stops_when_a_model_repeats():
     assert path.models["terms"].duplicated().tolist()[-2:] == [False, True]
 
 
-def test_a_term_that_adds_nothing_leaves_first():
-    path = stepwise(
-        Problem(mixed_table(0).assign(total=lambda d: d.a + d.b), "y", ["a", "b", "total"]), "backward", "aic"
-    )
-    assert path.steps.iloc[0][["term", "df"]].tolist() == ["total", 0]
+def test_a_walk_starts_without_the_terms_that_add_nothing():
+    problem = Problem(mixed_table(0).assign(total=lambda d: d.a + d.b), "y", ["total", "a", "b"])
+    assert stepwise(problem, "backward").models["terms"][0] == ("a", "b")
+
+
+def test_a_term_leaves_once_another_makes_it_idle():
+    data = mixed_table(0).assign(is_x=lambda d: d.g == "x", y=lambda d: d.y + 5 * (d.g == "y"))
+    steps = stepwise(Problem(data, "y", ["is_x", "g"]), "forward", start="is_x").steps
+    assert steps[["action", "term", "df"]].to_numpy().tolist() == [["enter", "g", 1], ["remove", "is_x", 0]]
 
 
 def test_backward_is_refused_with_more_columns_than_rows():
