@@ -44,7 +44,7 @@
     const size = (figure) => ({ width: box.current.clientWidth, height: figure.layout.height ?? box.current.clientHeight });
 
     function draw() {
-      const { figure, drawnAt, bound } = latest.current;
+      const { figure, drawnAt } = latest.current;
       if (!figure || !box.current.clientWidth) return;
       const { width, height } = size(figure);
       if (drawnAt?.figure === figure && drawnAt.width === width && drawnAt.height === height) return;
@@ -53,8 +53,7 @@
       const drawn = Plotly.react(graph.current, figure.data, { ...layout, width, height }, CONFIG).then(place);
       selector.drawing.add(drawn);
       drawn.finally(() => selector.drawing.delete(drawn));
-      if (bound) return;
-      latest.current.bound = true;
+      if (drawnAt) return;
       graph.current.on("plotly_click", click);
       graph.current.on("plotly_relayout", place);
     }
@@ -62,11 +61,9 @@
     // Waiting for the rest of the reply to be in the page lets the figure be drawn once, at its final size.
     useLayoutEffect(() => {
       latest.current.figure = figure;
-      const drawn = new Promise(requestAnimationFrame).then(draw);
-      selector.drawing.add(drawn);
-      drawn.finally(() => selector.drawing.delete(drawn));
+      queueMicrotask(draw);
     }, [figure, message]);
-    useLayoutEffect(() => void requestAnimationFrame(place), [marks]);
+    useLayoutEffect(() => queueMicrotask(place), [marks]);
     useEffect(() => {
       const observer = new ResizeObserver(() => requestAnimationFrame(draw));
       observer.observe(box.current);

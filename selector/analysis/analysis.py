@@ -18,8 +18,9 @@ from selector.search.result import SearchResult
 from selector.search.stepwise import StepwisePath, stepwise
 from selector.search.subsets import MOST_TERMS_LISTED, Search
 from selector.search.tiers import TieredSearch
+from selector.tables.limits import Limits
 from selector.terms.columns import MISSING_LEVEL, Columns, Factor, level_name
-from selector.terms.defaults import default_candidates, guess_label
+from selector.terms.defaults import default_candidates, guess_label, past_the_limits
 from selector.terms.problem import Problem
 from selector.terms.term import Part, term_name
 
@@ -104,7 +105,10 @@ class Analysis:
                 Problem(self.rows, response)  # Says what is wrong.
             weights = [] if choices.weights is None else [choices.weights]
             chosen, omitted = default_candidates(columns, response, weights, choices.missing_as_category)
-            return chosen, omitted | dict.fromkeys(weights, "gives the weights")
+            omitted |= past_the_limits(columns, chosen, Limits.from_environment())
+            return [name for name in chosen if name not in omitted], omitted | dict.fromkeys(
+                weights, "gives the weights"
+            )
 
         return self.kept(("defaults", self.rows_key, response, choices.weights, choices.missing_as_category), compute)
 

@@ -1,32 +1,64 @@
 """The spec that a table opens with."""
 
 from selector.analysis.analysis import Analysis, Host
-from selector.analysis.spec import Source, Spec
+from selector.analysis.preparation import typed
+from selector.analysis.spec import DataChoices, Source, Spec
 from selector.errors import InputError, quoted
+from selector.tables.cells import stray_text
 from selector.tables.examples import EXAMPLES
+from selector.terms.columns import StrayText
 from selector.terms.defaults import guess_response
 from selector.terms.problem import Problem, one_of
 
 HOME = Source(kind="example", id="fitness")
+MOST_OFFERED = 8
+
+
+class OpenQuestion(InputError):
+    """A file will not open as it stands. `answers` maps a button's label to arguments with which it might."""
+
+    def __init__(self, message: str, answers: dict[str, tuple]) -> None:
+        super().__init__(message)
+        self.answers = answers
 
 
 def example_source(name: str) -> Source:
     return Source(kind="example", id=one_of("example", name.strip()[:100], EXAMPLES))
 
 
-def opening_spec(source: Source, host: Host) -> Spec:
+def opening_spec(source: Source, host: Host, strays_as_missing: bool = False) -> Spec:
     table = host.table(source)
+    mixed = [name for name, column in table.items() if len(stray_text(column))]
+    choices = DataChoices(types=dict.fromkeys(mixed, "number") if strays_as_missing else {})
+    try:
+        return _first_spec(source, choices, host)
+    except InputError as error:
+        # The screens on which these choices are usually made cannot open without an analysis.
+        sheets = [sheet for sheet in table.attrs.get("sheets", []) if sheet != table.attrs["sheet"]]
+        answers: dict[str, tuple] = {
+            f"Open sheet {sheet}": (source.reading("sheet", sheet),) for sheet in sheets[:MOST_OFFERED]
+        }
+        if mixed and not strays_as_missing:
+            strays = StrayText(mixed[0], stray_text(typed(table, choices)[mixed[0]]))
+            words = f"{strays.cells} No model can be fitted unless such cells count as missing."
+            raise OpenQuestion(words, {"Treat as missing": (source, True), **answers}) from error
+        raise OpenQuestion(str(error), answers) from error
+
+
+def _first_spec(source: Source, choices: DataChoices, host: Host) -> Spec:
+    analysis = Analysis(Spec(source=source, response="", roles={}, data=choices), host)
     example = EXAMPLES[source.id] if source.kind == "example" else None
-    response = example.response if example else guess_response(table)
+    response = example.response if example else guess_response(analysis.typed)
     if response is None:
         raise InputError(
             f"`{source.name}` has no column of numbers that vary, so nothing can be the response. "
-            f"Its columns are {quoted(table.columns)}. Use a table with a numeric outcome."
+            f"Its columns are {quoted(analysis.table.columns)}. Use a table with a numeric outcome."
         )
-    spec = Spec(source=source, response=response, roles={})
-    analysis = Analysis(spec, host)
-    predictors = (example and example.predictors) or analysis.defaults[0]
+    analysis = analysis.of(analysis.spec.but(response=response))
+    predictors = set((example and example.predictors) or analysis.defaults[0])
     if not predictors:
         Problem(analysis.rows, response)  # Says why each column is of no use.
-    spec = spec.but(roles={name: "candidate" for name in table.columns if name in predictors})
-    return spec.but(convention=example.convention, criterion=example.criterion) if example else spec
+    spec = analysis.spec.but(roles={name: "candidate" for name in analysis.table.columns if name in predictors})
+    spec = spec.but(convention=example.convention, criterion=example.criterion) if example else spec
+    analysis.of(spec).problem  # noqa: B018
+    return spec

@@ -41,6 +41,10 @@ class Source(Frozen):
     name: Name = ""
     options: dict[ReadOption, Name] = {}
 
+    def reading(self, option: str, value: str) -> Self:
+        """An empty value leaves the option to the reader."""
+        return self.but(options={name: given for name, given in (self.options | {option: value}).items() if given})
+
 
 class Filter(Frozen):
     """Keeps the rows in these categories, or between these numbers."""

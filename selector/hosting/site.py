@@ -7,7 +7,7 @@ import pandas as pd
 
 from selector.analysis.analysis import AnySearch, Snapshot
 from selector.analysis.cache import Cache, digest
-from selector.analysis.opening import HOME
+from selector.analysis.opening import HOME, OpenQuestion
 from selector.analysis.spec import Source
 from selector.errors import InputError
 from selector.hosting.searches import Searches
@@ -18,16 +18,6 @@ from selector.tables.options import AmbiguousReading
 from selector.tables.reading import read_table
 
 CACHE_BYTES = 2_000_000_000
-
-
-class OpenQuestion(InputError):
-    """A file can be read in several ways. `answers` maps a button's label to the source read that way."""
-
-    def __init__(self, source: Source, doubt: AmbiguousReading) -> None:
-        super().__init__(f"{doubt.args[0]}.")
-        self.answers = {
-            label: source.but(options=source.options | {doubt.option: value}) for value, label in doubt.choices.items()
-        }
 
 
 class Site:
@@ -63,7 +53,8 @@ class Visit:
                 lambda table: int(table.memory_usage().sum()),
             )
         except AmbiguousReading as doubt:
-            raise OpenQuestion(source, doubt) from doubt
+            answers = {label: (source.reading(doubt.option, value),) for value, label in doubt.choices.items()}
+            raise OpenQuestion(f"{doubt.args[0]}.", answers) from doubt
 
     def search(self, key: str, first_aim: str, make: Callable[[], AnySearch]) -> Snapshot:
         return self.site.searches.snapshot(self.tab, key, first_aim, make)

@@ -17,11 +17,11 @@ class StrayText(InputError):
 
     def __init__(self, column: str, strays: pd.Series) -> None:
         super().__init__(column, strays)
-        self.column, self._strays = column, strays
+        self.column = column
+        self.cells = f"`{column}` has text in {rows_named(strays.index)} ({quoted(strays.unique(), 3)})."
 
     def __str__(self) -> str:
-        cells = f"{rows_named(self._strays.index)} ({quoted(self._strays.unique(), 3)})"
-        return f"`{self.column}` has text in {cells}. Treat these as missing, or use it as a category."
+        return f"{self.cells} Treat these as missing, or use it as a category."
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ import pandas as pd
 
 from selector.errors import counted, quoted
 from selector.tables.cells import stray_text
+from selector.tables.limits import Limits
 from selector.terms.columns import Columns, Factor, is_missing
 
 ROWS_TO_KEEP = 0.9
@@ -51,16 +52,26 @@ def default_candidates(
     return [name for name in names if name not in omitted], omitted
 
 
+def past_the_limits(columns: Columns, names: list[str], limits: Limits) -> dict[str, str]:
+    """The columns for which a design has no room once the earlier ones are in, each with that reason."""
+    room = min(limits.design_columns, limits.design_cells // len(columns.data))
+    widths = [len(values.levels) if isinstance(values := columns[name], Factor) else 1 for name in names]
+    beyond = (name for name, end in zip(names, np.cumsum(widths), strict=True) if end > room)
+    return dict.fromkeys(beyond, f"past the limit of {room:,} design columns")
+
+
 def unusable_because(columns: Columns, name: str) -> str | None:
     """Why a column is no predictor of anything, if it is not."""
     values = columns[name]
     if isinstance(values, Factor):
         return _unusable_factor(name, values, columns.data[name])
-    if not np.ptp(values[:GLANCE]) > 0:
+    if not values[:GLANCE].min() < values[:GLANCE].max():
         if np.isnan(values).all():
             return "empty"
         if np.nanmin(values) == np.nanmax(values):
             return "constant"
+    if np.isinf(values).any():
+        return "has infinite values"
     if _is_identifier(name, values, first=name == columns.data.columns[0] and columns.data.shape[1] > 2):
         return "an identifier"
     if _SPLIT_NAME.fullmatch(name) and _is_split_code(name, values):

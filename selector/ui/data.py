@@ -32,6 +32,7 @@ from selector.ui.components import (
 )
 
 PARTS = {"columns": "Columns", "rows": "Rows", "correlations": "Correlations"}
+ENCODING_HINT = "If letters look wrong, name the encoding, such as cp1251 or shift_jis. The analysis starts afresh."
 
 LAYOUT = [
     card(Markup(id="row-ledger"), Markup(id="data-options")),
@@ -81,6 +82,7 @@ def _options(analysis: Analysis) -> Tree:
     numeric = {name: name for name, dtype in typed.dtypes.items() if dtype.kind in "fiu" and name != spec.response}
     labels = {"": "Row numbers"} | {name: name for name in typed}
     codes = entry(", ".join(spec.data.missing_codes), ["set_missing_codes"], placeholder="-99, tbd", id="missing-codes")
+    encoding = entry(spec.source.options.get("encoding"), ["read_again", "encoding"], placeholder="usual", size=7)
     return el(
         "div.line",
         field("Name rows by", select(labels, analysis.label or "", ["set_option", "label"], id="label")),
@@ -90,6 +92,9 @@ def _options(analysis: Analysis) -> Tree:
             title="Precision weights, as in R's lm",
         ),
         field("Also missing", codes, title="Codes that stand for a missing value, with commas between them"),
+        spec.source.kind == "upload"
+        and "sheets" not in analysis.table.attrs
+        and field("Encoding", encoding, title=ENCODING_HINT),
         el(
             "label.line",
             checkbox(not spec.data.missing_as_category, ["drop_missing_categories"]),

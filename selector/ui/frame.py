@@ -59,7 +59,7 @@ def _source(analysis: Analysis) -> Tree:
     sheets = {name: f"Sheet: {name}" for name in attrs.get("sheets", ())}
     return group(
         select(choices, shown, ["open_example"], aria_label="Table", title=about),
-        len(sheets) > 1 and select(sheets, attrs["sheet"], ["open_sheet"], aria_label="Sheet"),
+        len(sheets) > 1 and select(sheets, attrs["sheet"], ["read_again", "sheet"], aria_label="Sheet"),
     )
 
 

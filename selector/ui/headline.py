@@ -70,7 +70,9 @@ def _proof(analysis: Analysis) -> Tree:
     if search.running:
         bar = el("progress", value=round(search.progress, 3), aria_label="Search")
         return el("div.searching", words, el("div.line", bar, button("Stop", ["stop_search"], id="stop")))
-    return el("div.searching", words, link("Stopped. Search again", ["search_again"]))
+    return el(
+        "div.searching", words, link("Stopped. Search again", ["search_again"], title="Options has the time limit")
+    )
 
 
 def _notes(analysis: Analysis) -> Tree:

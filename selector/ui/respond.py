@@ -11,10 +11,10 @@ from selector.analysis import edits
 from selector.analysis.analysis import Analysis
 from selector.analysis.cache import digest
 from selector.analysis.links import from_link, to_link
-from selector.analysis.opening import HOME, example_source, opening_spec
+from selector.analysis.opening import HOME, OpenQuestion, example_source, opening_spec
 from selector.analysis.spec import Source
 from selector.errors import InputError, listing
-from selector.hosting.site import OpenQuestion, Visit
+from selector.hosting.site import Visit
 from selector.hosting.uploads import MissingUpload
 from selector.models.printing import formula
 from selector.terms.columns import StrayText
@@ -92,8 +92,8 @@ class _Turn:
                 return self._open(self.visit.site.home)
             case ["open_example", str(name)]:
                 return self._open(example_source(name))
-            case ["open_source", dict(fields)]:
-                return self._reopen(source := Source(**fields)) or self._open(source)
+            case ["open_source", dict(fields), *strays_as_missing]:
+                return self._reopen(source := Source(**fields)) or self._open(source, any(strays_as_missing))
             case ["stop_search"]:
                 searches.stop(self.visit.tab)
                 return analysis and analysis.of(analysis.spec)
@@ -107,8 +107,8 @@ class _Turn:
             self.notice = _what_changed(analysis, changed)
         return changed
 
-    def _open(self, source: Source) -> Analysis:
-        analysis = Analysis(opening_spec(source, self.visit), self.visit)
+    def _open(self, source: Source, strays_as_missing: bool = False) -> Analysis:
+        analysis = Analysis(opening_spec(source, self.visit, strays_as_missing), self.visit)
         if notes := analysis.table.attrs.get("notes"):
             self.notice = Notice(" ".join(notes), "news")
         return analysis
@@ -142,7 +142,7 @@ class _Turn:
 def _ways_out(error: InputError, action: Action) -> dict[str, Sequence[Action]]:
     if isinstance(error, OpenQuestion):
         again = "predict_file" if action[0] == "predict_file" else "open_source"
-        return {label: [[again, source.model_dump()]] for label, source in error.answers.items()}
+        return {label: [[again, source.model_dump(), *more]] for label, (source, *more) in error.answers.items()}
     if isinstance(error, StrayText):
         choices: dict[str, Sequence[Action]] = {"Treat as missing": [["set_type", error.column, "number"], action]}
         if action[0] != "set_response":

@@ -99,7 +99,7 @@ def test_with_more_columns_than_rows_cp_is_blank_and_sizes_stop():
         (lambda d: d.rename(columns={"a": "b"}), {}, "More than one column is called `b`"),
         (lambda d: d, {"predictors": ["y^2"]}, "made from the response"),
         (lambda d: d.assign(w=d.w.mask(d.index == 7, 0)), {"predictors": ["log(w)"]}, r"positive values.*row 7 \(0\)"),
-        (lambda d: d.assign(a=d.a.mask(d.index == 5, np.inf)), {}, "infinite or too large in row 5"),
+        (lambda d: d.assign(a=d.a.mask(d.index == 5, np.inf)), {"predictors": ["a"]}, "infinite or too large in row 5"),
         (lambda d: d.assign(a=d.a.astype(str).mask(d.index == 9, "tbd")), {"predictors": ["a"]}, r"row 9 \(`tbd`\)"),
         (lambda d: d, {"predictors": ["log(g)"]}, "needs numbers"),
         (lambda d: d, {"weights": "a"}, "negative"),

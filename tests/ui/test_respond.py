@@ -168,3 +168,28 @@ def test_a_leak_is_named_on_top(tab):
     tab.upload(mixed_table(0).assign(y=lambda d: d.a + d.c))
     assert "`a` and `c` fit `y` perfectly, which is likely a leak" in tab.text("notes")
     assert " is a + c." in tab.text("finding")
+
+
+def test_a_workbook_whose_first_sheet_is_no_use_offers_the_others(tab, tmp_path):
+    with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
+        pd.DataFrame({"name": list("abcd"), "width": [4, 1, 9, 3]}).to_excel(book, sheet_name="Key", index=False)
+        mixed_table(0).to_excel(book, sheet_name="Data", index=False)
+    choices = tab.upload((tmp_path / "book.xlsx").read_bytes(), "book.xlsx").notice["choices"]
+    assert tab.do(*choices["Open sheet Data"]).text("row-count") == "60 of 60 rows"
+
+
+def test_a_file_whose_only_numbers_have_stray_words_can_still_be_opened(tab):
+    notice = tab.upload(mixed_table(0)[["g", "y"]].assign(y=lambda d: d.y.astype(str).mask(d.index == 2, "tbd"))).notice
+    assert "`y` has text in row 3" in notice["text"]
+    assert tab.do(*notice["choices"]["Treat as missing"]).text("row-count") == "59 of 60 rows"
+
+
+def test_a_table_wider_than_a_design_may_be_opens_with_the_columns_that_fit(tab, monkeypatch):
+    monkeypatch.setenv("SELECTOR_MAX_DESIGN_COLUMNS", "3")
+    assert list(tab.upload(mixed_table(0)).spec.roles) == ["a", "b", "c"]
+    assert "past the limit of 3 design columns" in tab.text("predictors")
+
+
+def test_another_encoding_can_be_named(tab):
+    tab.upload(mixed_table(0).rename(columns={"a": "длит"}).to_csv(index=False).encode("cp1251"))
+    assert "длит" in tab.do(["read_again", "encoding", "cp1251"]).spec.roles

@@ -21,7 +21,7 @@ __all__ = [
     "filter_level",
     "filter_only",
     "filter_range",
-    "open_sheet",
+    "read_again",
     "restore_rows",
     "set_missing_codes",
     "set_reference",
@@ -30,8 +30,8 @@ __all__ = [
 ]
 
 
-def open_sheet(analysis: Analysis, sheet: str) -> Spec:
-    return opening_spec(analysis.spec.source.but(options={"sheet": sheet}), analysis.host)
+def read_again(analysis: Analysis, option: Literal["sheet", "encoding"], value: str) -> Spec:
+    return opening_spec(analysis.spec.source.reading(option, value.strip()), analysis.host)
 
 
 def set_type(analysis: Analysis, column: str, kind: Literal["number", "category"]) -> Spec:
