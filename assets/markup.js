@@ -3,19 +3,21 @@
   const { createElement: h, Fragment, useEffect, useLayoutEffect, useRef, useState } = React;
 
   // A field shows what the user chose until the server has answered, and then what the server says.
-  function useDraft(value) {
+  // Text that the user composed is sent only by Enter, and stays to be corrected.
+  function useDraft(value, keptIfRefused) {
     const [draft, setDraft] = useState(null);
     useEffect(() => {
       if (!draft?.sent) return;
-      const clear = () => setDraft(null);
+      const refused = () => keptIfRefused && document.querySelector("#notice .refusal");
+      const clear = () => setDraft(refused() ? { value: draft.value } : null);
       addEventListener("selector:settled", clear);
       return () => removeEventListener("selector:settled", clear);
     }, [draft]);
     return [draft ? draft.value : value, setDraft, draft];
   }
 
-  function Field({ tag, action, choices, value: given, ...props }) {
-    const [value, setDraft, draft] = useDraft(given ?? null);
+  function Field({ tag, action, choices, composed, value: given, ...props }) {
+    const [value, setDraft, draft] = useDraft(given ?? null, composed);
     const submit = (value) => {
       setDraft({ value, sent: true });
       selector.act([[...action, value]]);
@@ -28,7 +30,7 @@
     const commit = () => draft && !draft.sent && submit(value);
     const onKeyDown = (e) => (e.key === "Enter" ? commit() : e.key === "Escape" && setDraft(null));
     const onChange = (e) => setDraft({ value: e.target.value });
-    return h(tag, { ...props, value, onChange, onKeyDown, onBlur: commit, autoComplete: "off", spellCheck: false });
+    return h(tag, { ...props, value, onChange, onKeyDown, onBlur: composed ? null : commit, autoComplete: "off", spellCheck: false });
   }
 
   function Finder({ finds, ...props }) {

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from selector.errors import InputError
+from selector.figures.numbers import fixed
 from selector.figures.rows import RowPlot
 from selector.figures.theme import SECOND, STRONG, Figure, axis, figure, line, note, padded, points, text
 from selector.models import diagnostics
@@ -85,8 +86,8 @@ def box_cox_plot(profile: pd.DataFrame) -> Figure:
     powers, likelihood = profile["power"].to_numpy(), profile["log_likelihood"].to_numpy()
     plausible, best = powers[likelihood > -BOX_COX_DROP], powers[likelihood.argmax()]
     nearest = min(FAMILIAR_POWERS, key=lambda power: abs(power - best))
-    interval = f"95%: {plausible[0]:.2f} to {plausible[-1]:.2f}"
-    advice = f"Best power {best:.2f} ({interval}). Nearest scale: <b>{FAMILIAR_POWERS[nearest]}</b>"
+    interval = f"95%: {fixed(plausible[0], 2)} to {fixed(plausible[-1], 2)}"
+    advice = f"Best power {fixed(best, 2)} ({interval}). Nearest scale: <b>{FAMILIAR_POWERS[nearest]}</b>"
     ticks = {
         "tickvals": list(FAMILIAR_POWERS),
         "ticktext": [f"{power:g}<br>{name}" for power, name in FAMILIAR_POWERS.items()],

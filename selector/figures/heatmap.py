@@ -1,4 +1,4 @@
-"""Which terms the best models hold: a row per model, best on top, darker for better."""
+"""Which terms the best models hold: a row per model, best on top, stronger for better."""
 
 from collections.abc import Sequence
 
@@ -6,26 +6,27 @@ import numpy as np
 
 from selector.figures.model_points import clickable
 from selector.figures.numbers import score
-from selector.figures.theme import PALE, STRONG, Figure, Mark, axis, figure, text
+from selector.figures.theme import STRONG, Figure, Mark, axis, figure, text
 from selector.search.ranking import Ranking
 
 MOST_ROWS = 64
 ROW_PIXELS = 15
 LABEL_PIXELS = 64
+FADED = "rgba(38,114,184,0.28)"  # Recedes on light and dark alike.
 
 
 def subset_heatmap(ranking: Ranking, terms: Sequence[str], named_columns: bool = True) -> Figure:
     models, criterion = ranking.table.head(MOST_ROWS), ranking.criterion
     rows = list(range(len(models)))
-    # Near-best models form the darkest band, and the others fade by rank.
-    shades = np.where(models["near_best"], 1, np.linspace(0.2, 0, len(models))).tolist()
+    # Near-best models form the solid band, and the others fade by rank.
+    shades = np.where(models["near_best"], 1, np.linspace(0.3, 0, len(models))).tolist()
     cells = [
         [shade if term in held else None for term in terms]
         for held, shade in zip(map(set, models["terms"]), shades, strict=True)
     ]
     flags = ["⚠ " if wrong else "" for wrong in models.get("wrong_signs", [()] * len(models))]
     labels = [flag + score(criterion, value) for flag, value in zip(flags, models[criterion.name], strict=True)]
-    colours = {"colorscale": [[0, PALE], [1, STRONG]], "zmin": 0, "zmax": 1, "showscale": False}
+    colours = {"colorscale": [[0, FADED], [1, STRONG]], "zmin": 0, "zmax": 1, "showscale": False}
     heatmap = {"type": "heatmap", "z": cells, "xgap": 2, "ygap": 2, "hoverinfo": "skip", **colours}
     # An unseen bar under each row takes its hover and its click, empty cells included.
     bars = {"type": "bar", "orientation": "h", "x": [len(terms)] * len(rows), "y": rows, "base": -0.5, "width": 1}

@@ -30,7 +30,11 @@ class TermAxis:
 def notable_rows(model: Model) -> np.ndarray:
     """Positions of the few rows that deserve a label: the most influential, and the most outlying."""
     rows, n = model.observations, model.problem.n
-    tests = ((rows["cooks_d"], 4 / n), (rows["studentized"].abs(), 2.0), (rows["leverage"], 3 * model.p / n))
+    tests = (
+        (rows["cooks_d"], 4 / n),
+        (rows["studentized"].abs(), 2.0),
+        (rows["leverage"].where(rows["cooks_d"].notna()), 3 * model.p / n),
+    )
     leaders = []
     for (values, threshold), count in zip(tests, (2, 2, 1), strict=True):
         scores = values.to_numpy()

@@ -83,7 +83,7 @@ def _cp_head(analysis: Analysis) -> Tree:
 def _heatmap_head(analysis: Analysis) -> Tree:
     count = len(analysis.ranking.table)
     scope = f"Best {MOST_ROWS} of {count:,}" if count > MOST_ROWS else f"All {count}"
-    return group(el("h2", "Subset heatmap"), el("small", f"{scope} by {analysis.criterion.label}; dark: near-best"))
+    return group(el("h2", "Subset heatmap"), el("small", f"{scope} by {analysis.criterion.label}; solid: near-best"))
 
 
 def _heatmap_columns(analysis: Analysis) -> Tree:

@@ -4,7 +4,7 @@ from dash import html
 
 from selector.analysis.analysis import Analysis
 from selector.analysis.goals import GOALS
-from selector.errors import counted, quoted
+from selector.errors import counted, listing, quoted
 from selector.models.criteria import CRITERIA, NEAR_BEST
 from selector.models.printing import formula
 from selector.ui.components import Markup, Tree, button, el, group, link, markup_view, prose, select
@@ -49,7 +49,7 @@ def _rivals(analysis: Analysis) -> Tree:
     added = [term for term in ranking.simplest if term not in ranking.winner]
     words = None
     if len(ranking.simplest) > 5 and dropped and len(dropped) + len(added) < len(ranking.simplest):
-        words = f"the winner without {formula(dropped, 4)}" + (f", with {formula(added, 4)}" if added else "")
+        words = f"the winner without {listing(dropped, 4)}" + (f", with {listing(added, 4)}" if added else "")
     return group(f"{opening}; the simplest is ", model_link(analysis, ranking.simplest, words), ".")
 
 

@@ -126,7 +126,10 @@ def _editor(analysis: Analysis, name: str, role: str) -> Tree:
 
 def _options(analysis: Analysis) -> Tree:
     spec = analysis.spec
-    search, adding = spec.search, {"placeholder": "log(x), x^2 or a:b", "aria_label": "Add a term", "id": "add-term"}
+    search, adding = (
+        spec.search,
+        {"placeholder": "log(x), x^2 or a:b, then Enter", "aria_label": "Add a term", "id": "add-term"},
+    )
     listed: dict = {
         "auto": "Automatic",
         **{count: f"{counted(count, 'model')} per size" for count in (1, 3, 5, 10, 25)},
@@ -140,7 +143,7 @@ def _options(analysis: Analysis) -> Tree:
         el(
             "details",
             el("summary", "Add terms"),
-            entry("", ["add_term"], **adding),
+            entry("", ["add_term"], composed=True, **adding),
             el("div.line", button("All squares", ["add_squares"]), button("All pairs", ["add_pairs"])),
             link("Back to the default predictors", ["reset_terms"]),
             id="more-terms",
