@@ -9,7 +9,9 @@ from dash.development.base_component import Component
 from dash_ag_grid import AgGrid
 
 from selector.analysis.analysis import Analysis
+from selector.analysis.cache import digest
 from selector.analysis.links import to_link
+from selector.analysis.spec import Spec
 from selector.ui.components import View
 from selector.ui.grid import GRID_OPTIONS
 
@@ -64,6 +66,14 @@ def rows_block(analysis: Analysis, start: int, sorting: list[dict[str, str]]) ->
     }
 
 
+def _rows_link(analysis: Analysis) -> str:
+    """Only what decides the rows and their use, so that no other change resets the grid."""
+    spec = analysis.spec
+    return to_link(
+        Spec(source=spec.source, response=spec.response, roles=dict.fromkeys(spec.roles, "candidate"), data=spec.data)
+    )
+
+
 def _grid(analysis: Analysis) -> list[Component]:
     columns: list[dict[str, Any]] = [
         {"field": "row", "headerName": "Row", "width": 80, "pinned": "left", "type": "rightAligned"},
@@ -87,7 +97,9 @@ def _grid(analysis: Analysis) -> list[Component]:
         style={"height": "100%"},
     )
     # A new key mounts a new grid, which forgets the rows that the old one fetched.
-    return [html.Div([dcc.Store(id="row-grid-link", data=to_link(analysis.spec)), grid], key=analysis.problem_key)]
+    return [
+        html.Div([dcc.Store(id="row-grid-link", data=_rows_link(analysis)), grid], key=digest(_rows_link(analysis)))
+    ]
 
 
-VIEWS = [View("rows", "children", _grid, lambda analysis: analysis.problem_key)]
+VIEWS = [View("rows", "children", _grid, _rows_link)]
