@@ -3,6 +3,7 @@
 import pandas as pd
 from plotly.graph_objects import Figure
 
+from selector.errors import InputError
 from selector.figures import cp, curves, data, diagnostics, heatmap, path, rows
 from selector.models.criteria import criterion_named
 from selector.models.diagnostics import box_cox, notable_rows
@@ -11,7 +12,7 @@ from selector.search.ranking import Ranking, rank, with_criterion
 from selector.search.result import SearchResult
 from selector.search.stepwise import StepwisePath
 from selector.terms.problem import Problem, one_of
-from selector.terms.profile import closest_columns, correlations, profile_of
+from selector.terms.profile import correlations, profile_of
 
 
 def cp_plot(problem: Problem, result: SearchResult, criterion: str | None = None, capped: bool = True) -> Figure:
@@ -34,6 +35,8 @@ def path_plot(walk: StepwisePath, result: SearchResult, criterion: str | None = 
 def diagnostic_plot(model: Model, kind: str = "residuals", term: str | None = None) -> Figure:
     """`kind` is residuals, qq, scale_location, influence or observed; with a `term`, against_term, added_variable
     or component. Notable points carry the data's index."""
+    if term is None and kind in diagnostics.OF_TERM:
+        raise InputError(f"The plot `{kind}` is of one term. Name it, as in `term={model.problem.terms[0]!r}`.")
     if term is None:
         plot = diagnostics.OF_MODEL[one_of("plot of a model", kind, diagnostics.OF_MODEL)][1](model)
     else:
@@ -57,7 +60,7 @@ def correlation_heatmap(problem: Problem) -> Figure:
 
 
 def scatter_matrix(problem: Problem) -> Figure:
-    return _wrapped(data.scatter_matrix(closest_columns(problem)))
+    return _wrapped(data.scatter_matrix(problem))
 
 
 def _ranking(problem: Problem, result: SearchResult, name: str | None) -> Ranking:

@@ -143,6 +143,10 @@ class Analysis:
         )
 
     @cached_property
+    def max_size(self) -> int | None:
+        return self.spec.search.max_size or self.problem.trusted_size
+
+    @cached_property
     def haystack(self) -> list[str]:
         return [term for term in self.spec.with_role("haystack") if term in self.problem.terms]
 
@@ -152,10 +156,10 @@ class Analysis:
 
         def make() -> AnySearch:
             if self.haystack:
-                return TieredSearch(problem, self.haystack, name, self.n_best, options.max_size, options.time_limit)
-            return Search(problem, self.n_best, options.max_size, options.time_limit, name)
+                return TieredSearch(problem, self.haystack, name, self.n_best, self.max_size, options.time_limit)
+            return Search(problem, self.n_best, self.max_size, options.time_limit, name)
 
-        key = digest(self.problem_key, self.n_best, options.max_size, self.haystack and (self.haystack, name))
+        key = digest(self.problem_key, self.n_best, self.max_size, self.haystack and (self.haystack, name))
         return self.host.search(key, digest(name, options.time_limit), make)
 
     @cached_property

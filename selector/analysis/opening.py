@@ -1,5 +1,7 @@
 """The spec that a table opens with."""
 
+import pandas as pd
+
 from selector.analysis.analysis import Analysis, Host
 from selector.analysis.preparation import typed
 from selector.analysis.spec import DataChoices, Source, Spec
@@ -7,7 +9,7 @@ from selector.errors import InputError, quoted
 from selector.tables.cells import stray_text
 from selector.tables.examples import EXAMPLES
 from selector.terms.columns import StrayText
-from selector.terms.defaults import guess_response
+from selector.terms.defaults import COPY, guess_response
 from selector.terms.problem import Problem, one_of
 
 HOME = Source(kind="example", id="fitness")
@@ -34,15 +36,17 @@ def opening_spec(source: Source, host: Host, strays_as_missing: bool = False) ->
         return _first_spec(source, choices, host)
     except InputError as error:
         # The screens on which these choices are usually made cannot open without an analysis.
-        sheets = [sheet for sheet in table.attrs.get("sheets", []) if sheet != table.attrs["sheet"]]
-        answers: dict[str, tuple] = {
-            f"Open sheet {sheet}": (source.reading("sheet", sheet),) for sheet in sheets[:MOST_OFFERED]
-        }
+        answers = other_sheets(source, table)
         if mixed and not strays_as_missing:
             strays = StrayText(mixed[0], stray_text(typed(table, choices)[mixed[0]]))
             words = f"{strays.cells} No model can be fitted unless such cells count as missing."
             raise OpenQuestion(words, {"Treat as missing": (source, True), **answers}) from error
         raise OpenQuestion(str(error), answers) from error
+
+
+def other_sheets(source: Source, table: pd.DataFrame) -> dict[str, tuple]:
+    sheets = [sheet for sheet in table.attrs.get("sheets", []) if sheet != table.attrs["sheet"]]
+    return {f"Open sheet {sheet}": (source.reading("sheet", sheet),) for sheet in sheets[:MOST_OFFERED]}
 
 
 def _first_spec(source: Source, choices: DataChoices, host: Host) -> Spec:
@@ -56,6 +60,8 @@ def _first_spec(source: Source, choices: DataChoices, host: Host) -> Spec:
         )
     analysis = analysis.of(analysis.spec.but(response=response))
     predictors = set((example and example.predictors) or analysis.defaults[0])
+    # With nothing else to go on, the user is the better judge of what only looks like a copy.
+    predictors = predictors or {name for name, reason in analysis.defaults[1].items() if reason == COPY}
     if not predictors:
         Problem(analysis.rows, response)  # Says why each column is of no use.
     spec = analysis.spec.but(roles={name: "candidate" for name in analysis.table.columns if name in predictors})

@@ -18,7 +18,7 @@ def typical_value(analysis: Analysis, column: str) -> str:
         if isinstance(values, Factor):
             return values.levels[np.bincount(values.codes).argmax()]
         median = float(np.quantile(values, 0.5, method="lower"))
-        return day_name(median) if analysis.typed[column].dtype.kind == "M" else level_name(median)
+        return day_name(median) if analysis.problem.is_date(column) else level_name(median)
 
     return analysis.kept(("typical", analysis.problem_key, column), compute)
 

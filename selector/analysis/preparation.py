@@ -33,7 +33,11 @@ def typed(table: pd.DataFrame, choices: DataChoices) -> pd.DataFrame:
 def filtered(data: pd.DataFrame, filters: Mapping[str, Filter]) -> pd.DataFrame:
     require_columns(data, filters)
     passes = [passing(data[name], rule) for name, rule in filters.items()]
-    return data[np.logical_and.reduce(passes)] if passes else data
+    if not passes:
+        return data
+    if not (kept := np.logical_and.reduce(passes)).any():
+        raise InputError(f"That filter on {quoted(filters)} would leave no rows. Widen it.")
+    return data[kept]
 
 
 def passing(column: pd.Series, rule: Filter) -> np.ndarray:

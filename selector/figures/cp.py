@@ -48,9 +48,9 @@ def cp_plot(ranking: Ranking, capped: bool = True) -> Figure:
     if crowded:
         winner = models.iloc[0]
         words = f"Best by {ranking.criterion.label}: {counted(len(winner['terms']), 'term')}"
-        labels = [
-            note(words, winner["p"], np.clip(winner[criterion.name], span[0], span[1]), yanchor="top", yshift=-10)
-        ]
+        side = "right" if winner["p"] > models["p"].mean() else "left"
+        height = np.clip(winner[criterion.name], span[0], span[1])
+        labels = [note(words, winner["p"], height, xanchor=side, yanchor="top", yshift=-10)]
     else:
         labels = _leader_labels(leaders, best["y"], upright, span[1] - span[0])
     if is_cp:

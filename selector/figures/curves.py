@@ -19,8 +19,10 @@ def curve_criteria(ranking: Ranking) -> list[Criterion]:
 
 
 def best_of_each_size(models: pd.DataFrame, criterion: Criterion) -> pd.DataFrame:
+    """Large factors leave some sizes to poor models alone. A size that fits worse than a smaller one is passed over."""
     best_first = models.iloc[np.argsort(losses_of(criterion, models), kind="stable")]
-    return best_first.drop_duplicates("size").dropna(subset=criterion.name).sort_values("size")
+    leaders = best_first.drop_duplicates("size").dropna(subset=criterion.name).sort_values("size")
+    return leaders[(leaders["rss"] <= leaders["rss"].cummin()) | (leaders.index == best_first.index[0])]
 
 
 def criterion_curves(ranking: Ranking) -> Figure:

@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 
 from selector.figures.rows import thinned
-from selector.figures.theme import SECOND, STRONG, Figure, axis, figure, note, padded, points, text, values
+from selector.figures.theme import SECOND, STRONG, Figure, axis, date_ticks, figure, note, padded, points, text, values
 from selector.terms.columns import day_name
-from selector.terms.profile import Profile
+from selector.terms.problem import Problem
+from selector.terms.profile import Profile, closest_columns
 
 MOST_BARS = 30
 MOST_WITH_NUMBERS = 12
@@ -30,7 +31,7 @@ def distribution(name: str, profile: Profile) -> Figure:
             (edges[1:] + edges[:-1]) / 2,
             [f"{spell(a)} to {spell(b)}" for a, b in pairwise(edges)],
         )
-        ticks = {"tickvals": values(x[2::7]), "ticktext": list(map(spell, x[2::7]))} if profile.kind == "date" else {}
+        ticks = date_ticks(edges) if profile.kind == "date" else {}
         xaxis = axis(name, padded(edges, 0.02, 0.02), showgrid=False, **ticks)
     hover = [f"{text(label)}: {count:,}" for label, count in zip(names, counts, strict=True)]
     bar |= {"x": values(x), "y": values(counts), "hovertext": hover}
@@ -61,8 +62,9 @@ def correlation_heatmap(correlations: pd.DataFrame) -> Figure:
     )
 
 
-def scatter_matrix(columns: pd.DataFrame) -> Figure:
+def scatter_matrix(problem: Problem) -> Figure:
     """Each pair once, below the diagonal; the first column takes the bottom row."""
+    columns = closest_columns(problem)
     names = [*columns.columns[1:], columns.columns[0]]
     side, traces, axes, most = len(names) - 1, list[dict](), {}, 0
     for row in range(side):
@@ -78,7 +80,7 @@ def scatter_matrix(columns: pd.DataFrame) -> Figure:
             bottom, left = row == side - 1, column == 0
             across, up = [column / side, (column + 0.93) / side], [1 - (row + 1) / side, 1 - (row + 0.07) / side]
             axes[f"xaxis{number}"] = axis(
-                names[column][:16] * bottom,
+                "",
                 padded(x[shown]),
                 domain=across,
                 anchor=f"y{number}",
@@ -86,13 +88,16 @@ def scatter_matrix(columns: pd.DataFrame) -> Figure:
                 nticks=3,
             )
             axes[f"yaxis{number}"] = axis(
-                names[row + 1][:16] * left,
+                "",
                 padded(y[shown]),
                 domain=up,
                 anchor=f"x{number}",
                 showticklabels=left,
                 nticks=4,
             )
+            for key, name, along in ((f"xaxis{number}", names[column], x), (f"yaxis{number}", names[row + 1], y)):
+                axes[key] |= date_ticks(along, 1) if problem.is_date(name) else {}
+                axes[key]["title"]["text"] = text(name, 16) if axes[key]["showticklabels"] else ""
     words = f"Thinned to at most {most:,} of {len(columns):,} rows; extremes kept"
     notes = [note(words, 1, 1, xref="paper", yref="paper")] if most < len(columns) else []
     return figure(traces, annotations=notes, margin={"l": 56, "r": 6, "t": 8, "b": 38}, **axes)

@@ -1,6 +1,7 @@
 """The diagnostic plots of one model."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -8,7 +9,7 @@ import pandas as pd
 from selector.errors import InputError
 from selector.figures.numbers import fixed
 from selector.figures.rows import RowPlot
-from selector.figures.theme import SECOND, STRONG, Figure, axis, figure, line, note, padded, points, text
+from selector.figures.theme import SECOND, STRONG, Figure, axis, date_ticks, figure, line, note, padded, points, text
 from selector.models import diagnostics
 from selector.models.model import Model
 
@@ -62,7 +63,8 @@ def component_plus_residual(model: Model, term: str) -> RowPlot:
     _require(model, term)
     effect = diagnostics.component(model, term)
     plot = _along_term(model, term, effect + _column(model, "residual"), "Component + residual")
-    if not plot.x_ticks and len(model.positions_of(term)) == 1 and len(model.problem.definitions[term].parts) == 1:
+    columns = model.problem.definitions[term].columns
+    if len(columns) == 1 and columns[0] not in model.problem.coding.levels:
         ends = [plot.x.argmin(), plot.x.argmax()]
         plot.guides.append(line(plot.x[ends], effect[ends]))
     return plot
@@ -132,11 +134,19 @@ def _with_trend(x: np.ndarray, y: np.ndarray, x_title: str, y_title: str, level:
 def _along_term(model: Model, term: str, y: np.ndarray, y_title: str, level: float | None = None) -> RowPlot:
     along = diagnostics.term_axis(model, term)
     if not along.levels:
-        return _with_trend(along.values, y, along.title, y_title, level)
+        plot = _with_trend(along.values, y, along.title, y_title, level)
+        return replace(plot, x_ticks=date_ticks(along.values, 2)) if model.problem.is_date(along.title) else plot
     count, codes = len(along.levels), along.values.astype(int)
     places = np.arange(count)[:: -(-count // MOST_TICKS)]
     ticks = {"tickvals": places.tolist(), "ticktext": [text(along.levels[at], 10) for at in places], "automargin": True}
     means = np.bincount(codes, y) / np.bincount(codes)
     bars = line((np.arange(count)[:, None] + [-0.35, 0.35, np.nan]).ravel(), means.repeat(3), SECOND, "solid")
     jitter = np.random.default_rng(0).uniform(-0.25, 0.25, len(y))
-    return RowPlot(along.values + jitter, y, along.title, y_title, [bars], x_ticks=ticks | {"showgrid": False})
+    return RowPlot(
+        along.values + jitter,
+        y,
+        along.title,
+        y_title,
+        [bars],
+        x_ticks=ticks | {"showgrid": False, "ticklabeloverflow": "allow"},
+    )

@@ -12,6 +12,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from selector.terms.columns import day_name
+
 Figure = dict[str, Any]
 
 STRONG, PALE, GUIDE, INK, GRID = "#2672b8", "#9fb2c4", "#7d8894", "#3b4550", "#e9edf1"
@@ -53,7 +55,7 @@ def padded(array: ArrayLike, below: float = 0.06, above: float = 0.06) -> list[f
 
 def axis(title: str, span: Sequence[float], **more: Any) -> dict[str, Any]:
     return {
-        "title": {"text": text(title, 44), "standoff": 4, "font": {"size": 11}},
+        "title": {"text": text(title, 34), "standoff": 4, "font": {"size": 11}},
         "range": list(span),
         "gridcolor": GRID,
         "zeroline": False,
@@ -64,6 +66,13 @@ def axis(title: str, span: Sequence[float], **more: Any) -> dict[str, Any]:
         "exponentformat": "SI",
         **more,
     }
+
+
+def date_ticks(days: ArrayLike, count: int = 3) -> dict[str, Any]:
+    """Models count dates in days; an axis names them."""
+    first, last = padded(days, -0.12, -0.12)
+    places = np.unique(np.linspace(first, last, count).round())
+    return {"tickvals": values(places), "ticktext": list(map(day_name, places))}
 
 
 def count_axis(title: str, counts: ArrayLike, **more: Any) -> dict[str, Any]:

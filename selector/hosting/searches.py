@@ -2,11 +2,12 @@
 
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from cachetools import LRUCache
 
 from selector.analysis.analysis import AnySearch, Snapshot
+from selector.search.result import SearchResult
 
 FIRST_WAIT = 0.25  # Most searches end within this, and so never show a progress bar.
 MOST_TABS = 256
@@ -18,6 +19,11 @@ class _Job:
     key: str
     first_aim: str
     search: AnySearch
+    earlier: SearchResult | None
+
+    def found(self) -> SearchResult:
+        result = self.search.result()
+        return result.with_earlier(self.earlier) if self.earlier else result
 
 
 class _Jobs(LRUCache[str, _Job]):
@@ -38,21 +44,25 @@ class Searches:
         """The search for `key` as it stands, started if need be. An unfinished one restarts for a new first aim."""
         with self._lock:
             finished, job = self._finished.get(key), self._jobs.get(tab)
-        if job is None or (job.key, job.first_aim) != (key, first_aim):
-            new_job = None if finished else _Job(key, first_aim, make())
-            self._replace(tab, new_job)
-            if job := new_job:
-                job.search.start().wait(FIRST_WAIT)
         if finished:
+            self.forget(tab)
             return finished
-        assert job is not None
-        running = job.search.running
-        result = job.search.result()
+        if job is None or (job.key, job.first_aim) != (key, first_aim):
+            job = _Job(key, first_aim, make(), job.found() if job and job.key == key else None)
+            self._replace(tab, job)
+            job.search.start().wait(FIRST_WAIT)
+        running, result = job.search.running, job.found()
         snapshot = Snapshot(result, running and not result.complete, job.search.progress)
         if result.complete:
             with self._lock:
                 self._finished[key] = snapshot
         return snapshot
+
+    def resume(self, tab: str) -> None:
+        """Have the next snapshot search again, keeping what was found."""
+        with self._lock:
+            if job := self._jobs.get(tab):
+                self._jobs[tab] = replace(job, first_aim="")
 
     def stop(self, tab: str) -> None:
         """End a tab's search, keeping what it found."""

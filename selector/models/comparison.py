@@ -8,18 +8,18 @@ from scipy import linalg, special
 
 from selector.errors import InputError
 from selector.models.criteria import criterion_named, default_criterion, model_table, score_models
-from selector.models.model import checked_terms
+from selector.models.model import Model, checked_terms
 from selector.models.moves import Neighbourhood, f_test
 from selector.terms.problem import Names, Problem
 
 
-def compare(problem: Problem, models: Iterable[Names], criterion: str | None = None) -> pd.DataFrame:
+def compare(problem: Problem, models: Iterable[Names | Model], criterion: str | None = None) -> pd.DataFrame:
     """The models' criteria, each one's `delta` from the best of them, and its Akaike `weight` among them.
 
     Weights are on `criterion` if that is an information criterion, and otherwise on the problem's default.
     """
     chosen = criterion_named(problem, criterion)
-    checked = [problem.ordered(checked_terms(problem, terms)) for terms in models]
+    checked = [problem.ordered(checked_terms(problem, m.terms if isinstance(m, Model) else m)) for m in models]
     if not checked:
         raise InputError("There are no models to compare. Give at least one list of terms.")
     table = score_models(problem, checked, with_press=chosen.source == "press")
@@ -67,6 +67,8 @@ def additions(problem: Problem, terms: Names) -> pd.DataFrame:
 def wrong_signs(problem: Problem, models: Sequence[tuple[str, ...]], signs: Mapping[str, int]) -> list[tuple[str, ...]]:
     """For each model, the terms whose coefficient contradicts its expected sign, +1 or −1."""
     names = problem.named(signs)
+    if odd := [name for name, sign in signs.items() if sign not in (1, -1)]:
+        raise InputError(f"The expected sign of `{odd[0]}` must be 1 or -1.")
     if wide := [name for name in names if len(problem.columns_of([name])) > 1]:
         raise InputError(f"`{wide[0]}` has several coefficients, so it has no one sign. Clear its expected sign.")
     expected = {

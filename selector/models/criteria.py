@@ -10,7 +10,7 @@ from scipy.special import gammaln
 
 from selector.errors import InputError
 from selector.models.press import press
-from selector.terms.problem import Problem, one_of
+from selector.terms.problem import Problem, one_of, require_problem
 
 NEAR_BEST = 2.0
 
@@ -129,6 +129,7 @@ def default_criterion(problem: Problem) -> Criterion:
 
 def criterion_named(problem: Problem, name: str | None) -> Criterion:
     """The criterion of this name, or the problem's default; refuses one that the problem leaves blank."""
+    require_problem(problem)
     criterion = default_criterion(problem) if name is None else CRITERIA[one_of("criterion", name, CRITERIA)]
     if not criterion.exists(problem):
         raise InputError(

@@ -13,7 +13,7 @@ from selector.models.prediction import predict
 from selector.models.press import press_from, spare_leverage
 from selector.models.printing import captioned, formula
 from selector.terms.columns import rows_named
-from selector.terms.problem import Names, Problem
+from selector.terms.problem import Names, Problem, require_problem
 from selector.terms.reduction import one_blas_thread
 
 AFTER_SELECTION = "After selection, p-values and intervals are too optimistic."
@@ -27,6 +27,7 @@ def fit(problem: Problem, terms: Names) -> "Model":
 
 def checked_terms(problem: Problem, terms: Names) -> tuple[str, ...]:
     """The terms of a model that can be fitted, with each after the terms that it needs."""
+    require_problem(problem)
     names = tuple(dict.fromkeys(problem.named(terms)))
     for name in names:
         if lacking := problem.ordered(problem.needs[name].difference(names)):

@@ -1,7 +1,7 @@
 """Every model one term away from a given one, from a single QR."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy import linalg, special
@@ -10,8 +10,7 @@ from selector.terms.problem import Problem
 from selector.terms.reduction import independent_basis
 
 
-@dataclass(frozen=True)
-class Move:
+class Move(NamedTuple):
     term: str
     enters: bool
     rss: float  # After the move.
@@ -38,9 +37,20 @@ class Neighbourhood:
 
     def entries(self, terms: Sequence[str]) -> list[Move]:
         left = self.problem.reduction.r - self._basis.q @ self._along
+        # Each column alone, all at once: most terms have one, and there may be thousands.
+        unexplained = np.einsum("ij,ij->j", left, left)
+        is_new = unexplained > self._noise**2
+        slopes = np.divide(self._residual @ left, unexplained, out=np.zeros(len(is_new)), where=is_new)
+        after = np.sum((self._residual[:, None] - left * slopes) ** 2, axis=0) * self.problem.tss
+        gains = slopes**2 * unexplained * self.problem.tss
+        alone = list(
+            zip(after.tolist(), gains.tolist(), (1 * is_new).tolist(), (unexplained * is_new).tolist(), strict=True)
+        )
         moves = []
         for term in terms:
-            columns = self.problem.columns_of([term])
+            if len(columns := self.problem.columns_of([term])) == 1:
+                moves.append(Move(term, True, *alone[columns[0]]))
+                continue
             q, log_volume = _span(left[:, columns], self._noise[columns])
             gain = q.T @ self._residual
             rss = float(np.sum((self._residual - q @ gain) ** 2)) * self.problem.tss

@@ -45,6 +45,10 @@ def predict(
         table[f"{prefix}lower"], table[f"{prefix}upper"] = np.minimum(*ends), np.maximum(*ends)
 
     outside = distance > np.max(solution.leverage / weights) * (1 + 1e-6)
+    # No root or power of the response can be negative, so such a fit has left the model's range.
+    outside |= (fit < 0) & (
+        response.function == "sqrt" or response.power % 2 != 1 or (response.power < 0 < problem.y.min())
+    )
     outside |= _breaks_a_dependence(problem, solution, x, whitened)
     unseen = np.full(len(new_rows), "", dtype=object)
     for name, column in values.items():
@@ -75,7 +79,7 @@ def _new_values(problem: Problem, names: list[str], new_rows: pd.DataFrame) -> d
             known = [codes.get(level, codes.get(level.casefold(), -1)) for level in (*factor.levels, MISSING_LEVEL)]
             values[name] = Factor(np.array(known)[factor.codes], levels)
         else:
-            values[name] = read_numbers(name, column, is_date=problem.data[name].dtype.kind == "M")
+            values[name] = read_numbers(name, column, problem.is_date(name))
     return values
 
 

@@ -139,7 +139,9 @@ class Hunt:
     def progress(self) -> float:
         with self._changed:
             parts = [proof.progress for proof in self._main]
-            self._progress = max(self._progress, 0.9 * parts[-1] + 0.1 * parts[0])
+            allowed = 0 if self._stopped else self._deadline - self._began
+            spent = min((time.perf_counter() - self._began) / allowed, 0.99) if allowed > 0 else 0
+            self._progress = max(self._progress, 0.9 * parts[-1] + 0.1 * parts[0], spent)
             return self._progress
 
     def _walk(self, start: np.ndarray, route: np.ndarray, scratch: Scratch, at_least: float = 0) -> None:

@@ -1,6 +1,6 @@
 """What a search hands back."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from html import escape
 from itertools import compress
 
@@ -30,6 +30,15 @@ class SearchResult:
             return f"{self.title}: all proven."
         proven = int(self.table["proven"].sum())
         return f"{self.title}: the search did not finish, and {proven:,} of {len(self.table):,} models are proven."
+
+    def with_earlier(self, earlier: "SearchResult") -> "SearchResult":
+        """Keeps what an unfinished search for the same sizes had found and proven. Tiered searches may differ."""
+        if self.complete or "tier" in self.table:
+            return self
+        both = pd.concat([self.table, earlier.table]).sort_values(["size", "rss"], kind="stable", ignore_index=True)
+        n_best = max(table["size"].value_counts().max() for table in (self.table, earlier.table))
+        both["proven"] = both.groupby("size")["proven"].transform("any")
+        return replace(self, table=both.drop_duplicates("terms").groupby("size").head(n_best).reset_index(drop=True))
 
     def _shown(self) -> pd.DataFrame:
         wanted = dict.fromkeys(["size", "r2", "adj_r2", "cp", "aic", "bic", self.criterion.name, "press", "proven"])

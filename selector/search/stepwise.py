@@ -13,7 +13,7 @@ from selector.models.model import AFTER_SELECTION, checked_terms
 from selector.models.moves import Move, Neighbourhood
 from selector.models.press import press
 from selector.models.printing import captioned, formula
-from selector.terms.problem import Names, Problem, one_of
+from selector.terms.problem import Names, Problem, one_of, require_problem
 from selector.terms.reduction import one_blas_thread
 
 DIRECTIONS = ("forward", "backward", "both")
@@ -47,7 +47,6 @@ class Stage:
     rss: float
     p: int
     moves: list[Move]
-    outcomes: list[tuple[str, ...]]
     f: np.ndarray
     log_p: np.ndarray
     taken: int | None
@@ -86,7 +85,11 @@ class StepwisePath:
         stage = self.stages[step]
         rows = [*(self._describe(stage, place) for place in range(len(stage.moves))), ("none", "", 0, *[np.nan] * 4)]
         rss = [*(move.rss for move in stage.moves), stage.rss]
-        table = self._table([*stage.outcomes, stage.terms], rss, [*_counts(stage.p, stage.moves), stage.p])
+        table = self._table(
+            [*_outcomes(self.problem, stage.terms, stage.moves), stage.terms],
+            rss,
+            [*_counts(stage.p, stage.moves), stage.p],
+        )
         table = pd.DataFrame(rows, columns=_MOVE_COLUMNS).astype(_MOVE_TYPES).join(table)
         table["taken"] = table.index == (len(stage.moves) if stage.taken is None else stage.taken)
         if self.criterion:
@@ -147,6 +150,7 @@ def stepwise(
     A preset ("sas", "spss", "olsrr" or "r") fills in whichever of `by`, `enter` and `stay` are not given.
     The walk starts from `start` with the forced terms; by default from those alone, or from every term going backward.
     """
+    require_problem(problem)
     direction = one_of("direction", direction, DIRECTIONS)
     defaults = Preset("") if preset is None else PRESETS[one_of("preset", preset, PRESETS)]
     by = one_of("rule", defaults.by if by is None else by, ["p", *CRITERIA])
@@ -165,20 +169,19 @@ def stepwise(
         repeated = any(stage.terms == terms for stage in stages)
         model = Neighbourhood(problem, terms)
         moves = _open_moves(model, direction)
-        outcomes = [problem.ordered({*terms} ^ {move.term}) for move in moves]
         f, log_p = model.f_tests(moves)
         idle = [place for place, move in enumerate(moves) if not move.df]
         if repeated or idle:
             taken = None if repeated else idle[-1]
         elif criterion:
-            taken = _best_by_criterion(model, moves, outcomes, criterion)
+            taken = _best_by_criterion(model, moves, criterion)
         else:
             taken = _best_by_p(model, moves, log_p, enter, stay)
-        stages.append(Stage(terms, model.rss, model.p, moves, outcomes, f, log_p, taken))
+        stages.append(Stage(terms, model.rss, model.p, moves, f, log_p, taken))
         if taken is None:
             reason = _stop_reason(repeated, moves, criterion, enter, stay)
             return StepwisePath(problem, direction, criterion, enter, stay, stages, reason)
-        terms = outcomes[taken]
+        (terms,) = _outcomes(problem, terms, [moves[taken]])
 
 
 def _level(given: float | None, default: float) -> float:
@@ -207,6 +210,10 @@ def _open_moves(model: Neighbourhood, direction: str) -> list[Move]:
     return moves
 
 
+def _outcomes(problem: Problem, terms: tuple[str, ...], moves: list[Move]) -> list[tuple[str, ...]]:
+    return [problem.ordered({*terms} ^ {move.term}) for move in moves]
+
+
 def _counts(p: int, moves: list[Move]) -> list[int]:
     return [p + move.df if move.enters else p - move.df for move in moves]
 
@@ -215,12 +222,12 @@ def _reads_rows(criterion: Criterion | None) -> bool:
     return criterion is not None and criterion.source == "press"
 
 
-def _best_by_criterion(
-    model: Neighbourhood, moves: list[Move], outcomes: list[tuple[str, ...]], criterion: Criterion
-) -> int | None:
+def _best_by_criterion(model: Neighbourhood, moves: list[Move], criterion: Criterion) -> int | None:
     problem = model.problem
     squares = (
-        press(problem, [*outcomes, model.terms]) if _reads_rows(criterion) else [*(m.rss for m in moves), model.rss]
+        press(problem, [*_outcomes(problem, model.terms, moves), model.terms])
+        if _reads_rows(criterion)
+        else [*(m.rss for m in moves), model.rss]
     )
     *losses, staying = criterion.loss(problem, squares, [*_counts(model.p, moves), model.p])
     if not losses or min(losses) >= staying:

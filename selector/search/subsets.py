@@ -57,6 +57,8 @@ def best_models(
 ) -> SearchResult:
     """The `n_best` models of any size by a criterion, winner first. Far quicker than proving every size."""
     n_best, name = _whole("n_best", n_best, 1), criterion_named(problem, criterion).name
+    if criterion is None and max_size is None:
+        max_size = problem.trusted_size
     return Search(problem, n_best, max_size, time_limit, name, threads=threads, every_size=False).finish(press)
 
 
@@ -137,7 +139,7 @@ class Search:
 
     @property
     def progress(self) -> float:
-        """An estimate of the share of the proof that is done. It never falls."""
+        """How near the end is: the share of the proof that is done, or of the time if that is more. It never falls."""
         if self._hunt:
             return (
                 1.0 if self._is_complete(self._hunt.proven_sizes(), self._hunt.leaders_proven) else self._hunt.progress

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 import pandas as pd
+import pyarrow as pa
 
 from selector.errors import InputError
 from selector.tables.cells import missing_codes, with_missing_codes
@@ -66,6 +67,7 @@ def read_table(
             f"{f'`{name}`' if name else 'The file'} starts like {title} but cannot be read: it may be damaged or "
             "cut off. Get a fresh copy, or open it in the program that made it and save it as CSV."
         ) from error
+    pa.default_memory_pool().release_unused()  # Arrow would keep several times the file's size.
     return with_missing_codes(data, options.missing, decimal) if options.missing else data
 
 

@@ -7,6 +7,7 @@ import pandas as pd
 
 from selector.errors import InputError, listing, quoted
 from selector.tables.cells import as_numbers
+from selector.tables.options import AmbiguousReading
 from selector.terms.term import Part
 
 MISSING_LEVEL = "(missing)"
@@ -15,13 +16,14 @@ MISSING_LEVEL = "(missing)"
 class StrayText(InputError):
     """A column of numbers holds a few words, so it is neither plainly numeric nor plainly a factor."""
 
-    def __init__(self, column: str, strays: pd.Series) -> None:
-        super().__init__(column, strays)
-        self.column = column
+    def __init__(self, column: str, strays: pd.Series, is_response: bool = False) -> None:
+        super().__init__(column, strays, is_response)
+        self.column, self.is_response = column, is_response
         self.cells = f"`{column}` has text in {rows_named(strays.index)} ({quoted(strays.unique(), 3)})."
 
     def __str__(self) -> str:
-        return f"{self.cells} Treat these as missing, or use it as a category."
+        other_way = "choose another response" if self.is_response else "use it as a category"
+        return f"{self.cells} Treat these as missing, or {other_way}."
 
 
 @dataclass(frozen=True)
@@ -74,7 +76,10 @@ def read_numbers(name: str, column: pd.Series, is_date: bool = False) -> np.ndar
     if isinstance(values := column_values(column), np.ndarray):
         return values
     text = column.astype("str")
-    read = pd.to_datetime(text, errors="coerce", format="ISO8601") if is_date else as_numbers(text.rename(name))
+    try:
+        read = pd.to_datetime(text, errors="coerce", format="ISO8601") if is_date else as_numbers(text)
+    except AmbiguousReading as doubt:
+        raise InputError(f"A comma in `{name}` could mark thousands or decimals. Write 5000, or 5.0.") from doubt
     if (bad := read.isna() & column.notna()).any():
         kind = "a date such as 2024-12-31" if is_date else "a number"
         where = f" in {rows_named(column.index[bad])}" if len(column) > 1 else ""
@@ -91,6 +96,8 @@ def as_factor(column: pd.Series) -> Factor:
 
 def level_name(value: object) -> str:
     """The same name for 4 and 4.0, since a gap in a column turns its integers into floats."""
+    if isinstance(value, pd.Timestamp):
+        return value.isoformat(" ").removesuffix(" 00:00:00")
     return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
 
 
@@ -138,4 +145,4 @@ def with_text_names(data: object) -> pd.DataFrame:
 
 def day_name(days: float) -> str:
     """The date that `column_values` turned into this number."""
-    return pd.Timestamp(round(days * 86_400), unit="s").isoformat(" ").removesuffix(" 00:00:00")
+    return level_name(pd.Timestamp(round(days * 86_400), unit="s"))

@@ -13,6 +13,8 @@ from selector.terms.columns import Columns, Factor, is_missing
 
 ROWS_TO_KEEP = 0.9
 MOST_LEVELS = 100
+MANY_VALUES = 40
+COPY = "a transform of the response"
 GLANCE = 64  # Most columns show within this many rows that they are ordinary.
 
 _ID_NAME = re.compile(
@@ -39,7 +41,7 @@ def default_candidates(
         if reason := unusable_because(columns, name):
             omitted[name] = reason
         elif isinstance(values, np.ndarray) and _is_monotone_copy(values, y):
-            omitted[name] = f"a transform of the response, `{response}`"
+            omitted[name] = COPY
         elif (isinstance(values, np.ndarray) or not missing_as_category) and (gap := is_missing(values)).any():
             gaps[name] = gap[present]
 
@@ -137,6 +139,16 @@ def _is_monotone_copy(x: np.ndarray, y: np.ndarray) -> bool:
     both = ~(np.isnan(x) | np.isnan(y))
     x, y = x[both], y[both]
     fewer, more = sorted([len(np.unique(x)), len(np.unique(y))])
+    if fewer < 2 or len(x) < 8:
+        return False
     if fewer < max(8, more / 2):
-        return fewer > 1 and len(x) >= 8 and abs(np.corrcoef(x, y)[0, 1]) > 1 - 1e-12
-    return any(np.all(np.diff((sign * x)[np.lexsort((sign * x, y))]) >= 0) for sign in (1, -1))
+        return abs(np.corrcoef(x, y)[0, 1]) > 1 - 1e-12
+    same_order = any(np.all(np.diff((sign * x)[np.lexsort((sign * x, y))]) >= 0) for sign in (1, -1))
+    # A few values often share their order honestly, as two trends do. Then it takes a formula to prove a copy.
+    return same_order and (fewer >= MANY_VALUES or _follow_a_formula(x, y))
+
+
+def _follow_a_formula(x: np.ndarray, y: np.ndarray) -> bool:
+    """Whether x is, to within rounding, a linear function, power, log or exponential of y."""
+    xs, ys = ([v, np.log(v)] if v.min() > 0 else [v] for v in (x, y))
+    return bool(np.abs(np.corrcoef(xs, ys)[: len(xs), len(xs) :]).max() > 1 - 1e-5)

@@ -2,6 +2,7 @@
 
 import copy
 import itertools
+import math
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 
@@ -57,7 +58,7 @@ class Problem:
         self.weights_column = weights if isinstance(weights, str) else None
         self._column_names = dict.fromkeys(self.data.columns.tolist())
         if not len(self.data):
-            raise InputError("The table has no rows. Use a table with data, or loosen the filters.")
+            raise InputError("The table has no rows. Use a table with data.")
         columns = Columns(self.data)
         self.response_term = self._response(response, columns)
         self.response = self.response_term.name
@@ -71,6 +72,7 @@ class Problem:
         candidates = self._candidates(self._parse(predictors), forced, excluded, columns)
         self.definitions = {term.name: term for term in candidates}
         self.terms = tuple(self.definitions)
+        self._places = {name: place for place, name in enumerate(self.terms)}
         self.omitted = {name: reason for name, reason in self.omitted.items() if name not in self.definitions}
         self.needs = hierarchy_needs(candidates) if hierarchy else dict.fromkeys(self.terms, frozenset[str]())
         self._names = {term: term.name for term in candidates}
@@ -93,6 +95,7 @@ class Problem:
         narrow = copy.copy(self)
         narrow.forced = self.with_needs(force_in)
         narrow.terms = self.with_needs([*among, *narrow.forced])
+        narrow._places = {term: self._places[term] for term in narrow.terms}
         narrow.needs = {term: self.needs[term] for term in narrow.terms}
         columns, whole = np.r_[self.columns_of(sorted(narrow.terms)), -1], self.reduction
         r = np.asfortranarray(np.linalg.qr(whole.r[:, columns], mode="r"))
@@ -119,8 +122,7 @@ class Problem:
 
     def ordered(self, terms: Iterable[str]) -> tuple[str, ...]:
         """These candidates, in the order that the user listed them."""
-        chosen = set(terms)
-        return tuple(name for name in self.terms if name in chosen)
+        return tuple(sorted(self._places.keys() & terms, key=self._places.__getitem__))
 
     def named(self, terms: Names) -> tuple[str, ...]:
         """The candidates that a user means by these names, in the user's order and without repeats."""
@@ -140,6 +142,9 @@ class Problem:
     def design(self, terms: Iterable[str], intercept: bool = False) -> np.ndarray:
         return self.coding.matrix([self.definitions[term] for term in terms], self.values, self.index, intercept)
 
+    def is_date(self, name: str) -> bool:
+        return name in self.values and self.data[name].dtype.kind == "M"
+
     @cached_property
     def y(self) -> np.ndarray:
         return self.coding.matrix([self.response_term], self.values, self.index)[:, 0]
@@ -147,6 +152,20 @@ class Problem:
     @cached_property
     def log_weight_sum(self) -> float:
         return 0.0 if self.weights is None else float(np.log(self.weights).sum())
+
+    @cached_property
+    def trusted_size(self) -> int | None:
+        """With as many columns as rows, the size past which the default criterion would pick noise; else None.
+
+        The best of C(m, k) noise models gains about 2 ln C · n/(n − k), and extended BIC charges 2 ln C + k ln n.
+        The gain wins once 2 ln C > (n − k) ln n. Stopping at half of that leaves room for chance.
+        """
+        n, m = self.n, self.width
+        if m + 1 < n:
+            return None
+        unsafe = (k for k in range(2, self.largest_size + 1) if 4 * math.log(math.comb(m, k)) > (n - k) * math.log(n))
+        size = next(unsafe, self.largest_size + 1) - 1
+        return size + len(self.columns_of(self.forced)) if size < self.largest_size else None
 
     @cached_property
     def dependent_groups(self) -> list[tuple[str, ...]]:
@@ -163,7 +182,7 @@ class Problem:
             f"{quoted(self.leak)} fit{'s' if len(self.leak) == 1 else ''} `{self.response}` perfectly, which is "
             "likely a leak, and leaves some criteria blank. Leave out what was computed from the response.": self.leak,
             f"The candidates could fit all {self.n:,} rows exactly, so Cp and Sawa's BIC, which need the full model's "
-            f"error, are blank, and sizes stop at {self.largest_size}.": self.saturated,
+            f"error, are blank, and no size can pass {self.largest_size}.": self.saturated,
             self.rows.loss: self.rows.lost_to,
             f"Missing counts as a category of its own in {quoted(gappy)}.": gappy,
             f"These terms are exactly dependent, so no model lists one that adds nothing: {groups}.": groups,
@@ -189,7 +208,7 @@ class Problem:
         if len(term.parts) > 1:
             raise InputError(f"The response must be one column, and `{term.name}` is a product. Choose one.")
         if isinstance(values := columns[name], Factor):
-            self._refuse_stray_text(name)
+            self._refuse_stray_text(name, is_response=True)
             held = f"holds text or categories ({quoted(values.levels, 3)})" if values.levels else "is empty"
             raise InputError(f"`{name}` {held}, so it cannot be the response. Choose a numeric column.")
         return term
@@ -213,10 +232,10 @@ class Problem:
                         raise InputError(f"`{part.name}` needs numbers, and `{part.column}` holds categories.")
         return candidates
 
-    def _refuse_stray_text(self, name: str) -> None:
+    def _refuse_stray_text(self, name: str, is_response: bool = False) -> None:
         column = self.data[name]
         if not isinstance(column.dtype, pd.CategoricalDtype) and len(strays := stray_text(column)):
-            raise StrayText(name, strays)
+            raise StrayText(name, strays, is_response)
 
     def _on_common_rows(
         self, columns: Columns, names: Iterable[str], reference: Mapping[str, str]
@@ -281,6 +300,11 @@ class Problem:
     def _too_few_rows(self, needed: int) -> InputError:
         way_out = f"{self.rows.loss} Leave out such columns, or add rows." if self.rows.lost_to else "Add rows."
         return InputError(f"Too few rows: {self.n:,} can be used, and these terms need at least {needed}. {way_out}")
+
+
+def require_problem(problem: object) -> None:
+    if not isinstance(problem, Problem):
+        raise InputError("The first argument must be a problem. Make one with `selector.Problem(data, response)`.")
 
 
 def one_of(what: str, value: object, choices: Iterable[str]) -> str:

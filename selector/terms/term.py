@@ -13,7 +13,7 @@ HIGHEST_POWER = 12
 MOST_COLONS = 32
 
 _POWER = re.compile(r"(.+)\^\s*\(?(-?\d*\.?\d+)\)?", re.DOTALL)
-_FUNCTION = re.compile(r"(log|sqrt)\s*\((.+)\)", re.DOTALL | re.IGNORECASE)
+_FUNCTION = re.compile(r"(log|ln|sqrt)\s*\((.+)\)", re.DOTALL | re.IGNORECASE)
 
 
 @dataclass(frozen=True, order=True)
@@ -122,7 +122,7 @@ def _parse_part(text: str, columns: Collection[str]) -> Part | None:
     def under_function(name: str) -> Part | None:
         call = _FUNCTION.fullmatch(name.strip())
         inner = plain(call[2]) if call else None
-        return replace(inner, function=call[1].lower()) if call and inner else None
+        return replace(inner, function=call[1].lower().replace("ln", "log")) if call and inner else None
 
     if part := plain(text) or under_function(text):
         return part
@@ -139,6 +139,8 @@ def _unknown(text: str, columns: Collection[str]) -> InputError:
     lowered = {column.lower(): column for column in columns}
     inner = re.sub(r"^\w+\(|\)?(\^.*)?$", "", strangers[0][:200])
     close = difflib.get_close_matches(inner.lower(), lowered, n=1)
+    if "*" in text:
+        return InputError(f"`{text[:200]}` is not a term. Write an interaction as `a:b`, and a power as `x^2`.")
     hint = f"Did you mean `{lowered[close[0]]}`?" if close else "Check the spelling."
     return InputError(
         f"The table has no column `{strangers[0][:200]}`. {hint} "

@@ -15,6 +15,8 @@ from selector.analysis.analysis import Analysis
 from selector.errors import InputError
 from selector.figures.theme import Figure, Mark
 
+TAIL_LETTERS = 6
+
 Tree = Any  # A string, None, or [tag, attributes, *children].
 Action = Sequence[Any]  # An edit's name, then its arguments. A field adds its value as the last one.
 
@@ -113,6 +115,11 @@ def select(choices: Mapping[Any, str], value: Any, action: Action, **attributes:
     return el("select", choices=list(choices.items()), value=value, action=action, **attributes)
 
 
+def sheet_menu(attrs: Mapping[Any, Any], action: Action) -> Tree:
+    sheets = {name: f"Sheet: {name}" for name in attrs.get("sheets", ())}
+    return len(sheets) > 1 and select(sheets, attrs["sheet"], action, aria_label="Sheet")
+
+
 def entry(value: object, action: Action, **attributes: Any) -> Tree:
     return el("input", type="text", value="" if value is None else str(value), action=action, **attributes)
 
@@ -136,6 +143,12 @@ def row(cells: Iterable[Tree], *actions: Action, kind: str = "", **attributes: A
     clickable = {"actions": actions, "tabIndex": 0} if actions else {}
     cells = (cell if isinstance(cell, list) and cell[0] == "td" else el("td", cell) for cell in cells)
     return el(f"tr.{kind}{'.clickable' * bool(actions)}", *cells, **clickable, **attributes)
+
+
+def long_name(name: str) -> Tree:
+    """Where room is short the middle gives way, since long names often differ only at the end."""
+    cut = max(len(name) - TAIL_LETTERS, 0) if len(name) > TAIL_LETTERS + 4 else len(name)
+    return el("span.parts", el("span", name[:cut]), name[cut:] and el("span.tail", name[cut:]))
 
 
 def name_cell(name: str, *more: Tree) -> Tree:

@@ -9,7 +9,7 @@ from selector.analysis.audit import rows_lost
 from selector.errors import counted
 from selector.figures.data import correlation_heatmap, scatter_matrix
 from selector.tables.examples import EXAMPLES
-from selector.terms.profile import closest_columns, correlations
+from selector.terms.profile import correlations
 from selector.ui import data_columns, data_rows
 from selector.ui.components import (
     Markup,
@@ -126,9 +126,7 @@ def _views(analysis: Analysis) -> Iterator[View]:
             yield from plot_views(
                 "correlation-plot", lambda a: correlation_heatmap(correlations(a.problem)), lambda a: a.problem_key
             )
-            yield from plot_views(
-                "scatter-matrix", lambda a: scatter_matrix(closest_columns(a.problem)), lambda a: a.problem_key
-            )
+            yield from plot_views("scatter-matrix", lambda a: scatter_matrix(a.problem), lambda a: a.problem_key)
 
 
 SCREEN = Screen("data", "Data", LAYOUT, _views)

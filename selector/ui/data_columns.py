@@ -20,6 +20,7 @@ from selector.ui.components import (
     field,
     group,
     link,
+    long_name,
     markup_view,
     name_cell,
     plot_views,
@@ -155,7 +156,7 @@ def _level_filter(name: str, profile: Profile, rule: Filter) -> Tree:
             el(
                 "label",
                 checkbox(rule.levels is None or level in rule.levels, ["filter_level", name, level]),
-                el("span.name", level),
+                long_name(level),
             ),
             el("small", f"{count:,}"),
             link("only", ["filter_only", name, level]),

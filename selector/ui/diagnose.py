@@ -8,7 +8,7 @@ from selector.analysis.analysis import Analysis
 from selector.analysis.cache import digest
 from selector.errors import counted
 from selector.figures import diagnostics
-from selector.figures.numbers import digits, fixed, p_text, score
+from selector.figures.numbers import brief, digits, fixed, p_text, score
 from selector.models.comparison import additions
 from selector.search.fragility import fragile_rows
 from selector.search.ranking import with_criterion
@@ -84,7 +84,7 @@ def _focus(analysis: Analysis) -> Tree:
 
 
 def _anova(analysis: Analysis) -> Tree:
-    spellers = [lambda df: f"{df:,.0f}", lambda ss: digits(ss, 5), lambda f: fixed(f, 2), p_text] * 2
+    spellers = [lambda df: f"{df:,.0f}", lambda ss: brief(ss, 5), lambda f: fixed(f, 2), p_text] * 2
     anova = analysis.model.anova
     rows = (
         row([name_cell(term), *map(number_cell, values, spellers)])
@@ -126,7 +126,7 @@ def _additions(analysis: Analysis) -> Tree:
 
 
 def _fragile_key(analysis: Analysis) -> tuple:
-    return analysis.problem_key, analysis.criterion.name, analysis.spec.search.max_size, analysis.haystack
+    return analysis.problem_key, analysis.criterion.name, analysis.max_size, analysis.haystack
 
 
 def _fragile_rows(analysis: Analysis) -> Tree:
@@ -138,7 +138,7 @@ def _fragile_rows(analysis: Analysis) -> Tree:
     problem, name = analysis.problem, analysis.criterion.name
     found = analysis.kept(
         ("fragile", _fragile_key(analysis)),
-        lambda: fragile_rows(problem, name, analysis.spec.search.max_size, FRAGILE_SECONDS, analysis.haystack),
+        lambda: fragile_rows(problem, name, analysis.max_size, FRAGILE_SECONDS, analysis.haystack),
     )
     changes = found.changes.head(MOST_LISTED)
 

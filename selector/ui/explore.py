@@ -23,6 +23,7 @@ from selector.ui.components import (
     el,
     group,
     link,
+    long_name,
     markup_view,
     plot_views,
     select,
@@ -82,8 +83,11 @@ def _cp_head(analysis: Analysis) -> Tree:
 
 def _heatmap_head(analysis: Analysis) -> Tree:
     count = len(analysis.ranking.table)
-    scope = f"Best {MOST_ROWS} of {count:,}" if count > MOST_ROWS else f"All {count}"
-    return group(el("h2", "Subset heatmap"), el("small", f"{scope} by {analysis.criterion.label}; solid: near-best"))
+    scope = f"Best {MOST_ROWS} of {count:,}" if count > MOST_ROWS else f"The {count} listed"
+    return group(
+        el("h2", "Subset heatmap"),
+        el("small", f"{scope} by {analysis.criterion.label}", title="The solid rows are near-best"),
+    )
 
 
 def _heatmap_columns(analysis: Analysis) -> Tree:
@@ -91,7 +95,7 @@ def _heatmap_columns(analysis: Analysis) -> Tree:
     terms, inside = analysis.problem.terms, set(analysis.selected)
     cells = (
         button(
-            el("span", term),
+            long_name(term),
             ["toggle_term", term],
             aria_pressed=term in inside,
             title=term,

@@ -9,7 +9,7 @@ from selector.analysis.analysis import Analysis
 from selector.tables.examples import EXAMPLES
 from selector.tables.limits import Limits
 from selector.ui import compare, data, diagnose, explore, headline, model_panel, predict, sidebar, stepwise
-from selector.ui.components import Markup, Tree, View, button, el, group, markup_view, select
+from selector.ui.components import Markup, Tree, View, button, el, group, markup_view, select, sheet_menu
 
 SCREENS = {module.SCREEN.name: module.SCREEN for module in (explore, stepwise, diagnose, compare, predict, data)}
 WITH_MODEL_PANEL = ("explore", "stepwise", "compare", "predict")
@@ -50,17 +50,14 @@ def views(analysis: Analysis) -> Iterator[View]:
 
 
 def _source(analysis: Analysis) -> Tree:
-    source, attrs = analysis.spec.source, analysis.table.attrs
+    source = analysis.spec.source
     choices: dict[str | None, str] = {name: f"Example: {example.title}" for name, example in EXAMPLES.items()}
     if source.kind == "upload":
         choices, shown, about = {None: source.name, **choices}, None, source.name
     else:
         shown, about = source.id, f"{EXAMPLES[source.id].description} {EXAMPLES[source.id].credit}"
-    sheets = {name: f"Sheet: {name}" for name in attrs.get("sheets", ())}
-    return group(
-        select(choices, shown, ["open_example"], aria_label="Table", title=about),
-        len(sheets) > 1 and select(sheets, attrs["sheet"], ["read_again", "sheet"], aria_label="Sheet"),
-    )
+    menu = select(choices, shown, ["open_example"], aria_label="Table", title=about)
+    return group(menu, sheet_menu(analysis.table.attrs, ["read_again", "sheet"]))
 
 
 def _row_count(analysis: Analysis) -> Tree:

@@ -29,7 +29,12 @@ def _finding(analysis: Analysis) -> Tree:
         choices, criterion.name, ["set_criterion"], id="criterion", aria_label="Criterion", title=criterion.meaning
     )
     opening = "Best by " if _winner_is_proven(analysis) or criterion.source == "press" else "Best so far by "
-    scope = " among those listed" if criterion.source == "press" and analysis.n_best else ""
+    scopes = {
+        " among those listed": criterion.source == "press" and analysis.n_best,
+        f" up to size {analysis.max_size}": analysis.max_size and analysis.max_size < problem.largest_size,
+        " within the tiers": analysis.haystack,
+    }
+    scope = "".join(words for words, applies in scopes.items() if applies)
     return el("p", opening, menu, f"{scope} is ", model_link(analysis, ranking.winner), ". ", _rivals(analysis))
 
 
@@ -37,7 +42,7 @@ def _rivals(analysis: Analysis) -> Tree:
     ranking = analysis.ranking
     count, within = len(ranking.rivals), f"within {NEAR_BEST:g}"
     if ranking.yardstick is not ranking.criterion:
-        within += f" of it, or better, on {ranking.yardstick.label}"
+        within = f"at most {NEAR_BEST:g} behind it on {ranking.yardstick.label}"
     if not count:
         return f"No other {'' if ranking.all_near_listed else 'listed '}model is {within}."
     number = NUMBER_WORDS[count] if count < len(NUMBER_WORDS) else f"{count:,}"
@@ -60,8 +65,9 @@ def _winner_is_proven(analysis: Analysis) -> bool:
 def _proof(analysis: Analysis) -> Tree:
     search, table = analysis.search, analysis.ranking.table
     if search.result.complete:
-        scope = "in its tier " if analysis.haystack else ""
-        return el("span.proven", "✓ proven", title=f"No model {scope}of any size fits better than those listed.")
+        scope = " that the tiers allow" if analysis.haystack else ""
+        scope += f" up to size {analysis.max_size}" if analysis.max_size else " of any size"
+        return el("span.proven", "✓ proven", title=f"No model{scope} fits better than those listed.")
     sizes = table.loc[table["leader"], "proven"]
     state = (
         f"{'Winner and ' if _winner_is_proven(analysis) else ''}{sizes.sum()} of {counted(len(sizes), 'size')} proven"
@@ -84,6 +90,8 @@ def _notes(analysis: Analysis) -> Tree:
         notes.append(el("strong", prose(f"⚠ The winner contradicts the expected sign of {quoted(contrary)}.")))
         if len(agreeing := ranking.table["terms"][~ranking.table["wrong_signs"].map(bool)]):
             notes.append(model_link(analysis, agreeing.iloc[0], "See the best model that does not."))
+    if problem.trusted_size and not spec.search.max_size:
+        notes.append("With so many candidates, larger models would win by fitting noise; Options can raise the size.")
     if spec.goal:
         notes.append(GOALS[spec.goal].why)
     if analysis.haystack:

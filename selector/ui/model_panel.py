@@ -1,6 +1,7 @@
 """The selected model: its terms as switches, its criteria and its coefficients."""
 
-from collections.abc import Callable
+import itertools
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -17,12 +18,14 @@ from selector.ui.components import (
     el,
     group,
     link,
+    long_name,
     markup_view,
     number_cell,
     prose,
     row,
     table,
 )
+from selector.ui.sidebar import CONVENTIONS
 
 STEADY_CHIPS = 24  # With more candidates than this, those in the model come first.
 SCORES = ("r2", "adj_r2", "cp", "aic", "aicc", "bic", "mse", "press")
@@ -60,34 +63,36 @@ def standing(analysis: Analysis) -> Tree:
     """How the selected model compares with the winner."""
     ranking, criterion = analysis.ranking, analysis.criterion
     if analysis.selected == ranking.winner:
-        return el("p.standing", f"The winner by {criterion.label}.")
+        words = "The winner" if analysis.search.result.winner_proven else "The best so far"
+        return el("p.standing", f"{words} by {criterion.label}.")
     gap = analysis.model.criteria[criterion.name] - ranking.table[criterion.name].iloc[0]
     better = gap > 0 if criterion.larger_is_better else gap < 0
     words = f"{criterion.label} is {score(criterion, abs(gap))} {'better' if better else 'worse'} than "
     if np.isnan(gap):
         words = f"It cannot be compared on {criterion.label} with "
+    elif score(criterion, abs(gap)) == score(criterion, 0):
+        words = f"On {criterion.label} it ties with "
     listed = analysis.selected in set(ranking.table["terms"])
-    winner = link("the winner", ["select", ranking.table["id"].iloc[0]])
-    return el("p.standing", words, winner, "." if listed else ". The search did not list it.")
+    winner = link("the winner.", ["select", ranking.table["id"].iloc[0]])
+    return el("p.standing", words, winner, not listed and " The search did not list it.")
 
 
-def _coefficient_name(name: str, term: str, contrary: bool) -> Tree:
-    """Where room is short, a factor's name gives way before its level does."""
-    level = name.removeprefix(term) if term else name
-    parts = el("span.name", "⚠ " * contrary + name.removesuffix(level)), el("span.level", level)
-    return el("td.name", el("div.parts", *parts), title=name)
+def _coefficient_rows(analysis: Analysis, columns: list[str], contrary: tuple[str, ...]) -> Iterator[Tree]:
+    """A factor with several coefficients is named once, above its levels."""
+    coefficients, spellers = analysis.model.coefficients, [COEFFICIENT_COLUMNS[name][1] for name in columns]
+    lines = zip(coefficients["term"], coefficients.index, coefficients[columns].to_numpy(), strict=True)
+    for term, of_term in itertools.groupby(lines, key=lambda line: line[0]):
+        levels = list(of_term)
+        if grouped := len(levels) > 1 and levels[0][1].startswith(f"{term}["):
+            yield row([el("td.name", term, colSpan=len(columns) + 1, title=term)])
+        for _, name, values in levels:
+            shown = f"  {name[len(term) + 1 : -1]}" if grouped else "⚠ " * (term in contrary) + name
+            yield row([el("td.name", long_name(shown), title=name), *map(number_cell, values, spellers)])
 
 
 def coefficient_table(analysis: Analysis, columns: list[str]) -> Tree:
-    coefficients = analysis.model.coefficients
     (contrary,) = wrong_signs(analysis.problem, [analysis.selected], analysis.signs)
-    spellers = [COEFFICIENT_COLUMNS[name][1] for name in columns]
-    rows = (
-        row([_coefficient_name(name, term, term in contrary), *map(number_cell, values, spellers)])
-        for name, term, values in zip(
-            coefficients.index, coefficients["term"], coefficients[columns].to_numpy(), strict=True
-        )
-    )
+    rows = _coefficient_rows(analysis, columns, contrary)
     warning = contrary and f"⚠ The sign of {quoted(contrary)} is not the one you expected."
     notes = (el("p.small", prose(note)) for note in [warning, *analysis.model.notes, AFTER_SELECTION] if note)
     return group(table(["", *(COEFFICIENT_COLUMNS[name][0] for name in columns)], rows), *notes)
@@ -112,6 +117,8 @@ def _panel(analysis: Analysis) -> Tree:
         chips(analysis),
         standing(analysis),
         el("dl.scores", *scores),
+        analysis.spec.convention != "r"
+        and el("p.small.convention", f"AIC and BIC as in {CONVENTIONS[analysis.spec.convention]}."),
         el("div.scroll", coefficient_table(analysis, ["estimate", "lower", "upper", "p_value"])),
         el(
             "div.line.spread",

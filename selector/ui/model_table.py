@@ -96,7 +96,7 @@ def _selection(analysis: Analysis) -> Tree:
 
 def _head(analysis: Analysis) -> Tree:
     scope = "every subset" if analysis.n_best is None else f"the {analysis.n_best} best of each size"
-    if largest := analysis.spec.search.max_size:
+    if largest := analysis.max_size:
         scope += f", up to size {largest}"
     count = counted(len(analysis.ranking.table), "model")
     return group(el("h2", "Models"), el("small", f"{count}: {scope}. Click a heading to sort, or a row to select it."))

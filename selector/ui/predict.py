@@ -11,6 +11,8 @@ from selector.analysis.predictions import as_csv, predicted_file, typed_rows, ty
 from selector.analysis.spec import MOST_TYPED_ROWS
 from selector.errors import InputError, counted
 from selector.figures.numbers import digits
+from selector.terms.columns import level_name
+from selector.terms.defaults import guess_label
 from selector.ui.components import (
     Markup,
     Screen,
@@ -28,6 +30,7 @@ from selector.ui.components import (
     prose,
     row,
     select,
+    sheet_menu,
     table,
 )
 
@@ -78,12 +81,12 @@ def _results(analysis: Analysis, predictions: pd.DataFrame) -> Tree:
     rows = (
         row(
             [
-                str(line.Index),
+                name_cell(str(line.Index)),
                 *(number_cell(getattr(line, name), lambda value: digits(value, 5)) for name in headings),
                 name_cell(_caution(line)),
             ]
         )
-        for line in predictions.head(MOST_SHOWN).itertuples()
+        for line in predictions.itertuples()
     )
     unseen = (predictions["unseen"] != "").any() and el("p.small", "An unseen category is given the average effect.")
     return group(table(["Row", *headings.values(), ""], rows, "predictions"), unseen or None)
@@ -130,12 +133,21 @@ def _typed(analysis: Analysis) -> Tree:
     return group(el("div.scroll", table(["Row", *cells.columns, ""], rows, "inputs")), results)
 
 
+def _attrs(analysis: Analysis) -> dict:
+    """Empty once the file has gone, so that it can still be removed or replaced."""
+    try:
+        return analysis.host.table(source).attrs if (source := analysis.spec.new_rows.source) else {}
+    except InputError:
+        return {}
+
+
 def _file_head(analysis: Analysis) -> Tree:
     source = analysis.spec.new_rows.source
     chooser = el("input", type="file", upload="predict_file", aria_label="Upload new rows")
     return group(
         el("h2", "Predict for a file"),
         el("small", source.name if source else ""),
+        source and sheet_menu(_attrs(analysis), ["predict_sheet"]),
         source and link("Remove", ["predict_file", None]),
         source and button("Download CSV", ["download"], id="download-predictions"),
         el("label.button", "Upload new rows", chooser, id="upload-new-rows"),
@@ -145,7 +157,7 @@ def _file_head(analysis: Analysis) -> Tree:
 def _file(analysis: Analysis) -> Tree:
     if analysis.spec.new_rows.source is None:
         return el("p.small", "Upload a table with a column for each predictor in the selected model.")
-    _, predictions = predicted_file(analysis)
+    rows, predictions = predicted_file(analysis)
     counts = {
         "extrapolated": predictions["extrapolation"].sum(),
         "with an unseen category": (predictions["unseen"] != "").sum(),
@@ -155,7 +167,10 @@ def _file(analysis: Analysis) -> Tree:
         [counted(len(predictions), "row"), *(f"{count:,} {what}" for what, count in counts.items() if count)]
     )
     rest = f" The first {MOST_SHOWN} are shown; the download has all." * (len(predictions) > MOST_SHOWN)
-    return group(el("p.small", f"{tally}.{rest}"), _results(analysis, predictions))
+    shown, label = predictions.head(MOST_SHOWN), guess_label(rows)
+    shown = shown if label is None else shown.set_axis(rows[label].head(MOST_SHOWN).map(level_name))
+    notes = prose(" ".join([f"{tally}.{rest}", *_attrs(analysis).get("notes", [])]))
+    return group(el("p.small", notes), _results(analysis, shown))
 
 
 VIEWS = [

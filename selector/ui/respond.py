@@ -56,6 +56,9 @@ class _Turn:
         for action in actions:
             analysis = self._attempt(analysis, action, last=action is actions[-1])
         analysis = analysis or self._attempt(None, ["open_home"], last=True) or self._open(HOME)
+        if before and link and before.spec.source.kind == "upload" and before.spec.source != analysis.spec.source:
+            self.notice = self.notice or Notice("Your earlier analysis is kept.", "news")
+            self.notice.choices[f"Back to {before.spec.source.name[:40]}"] = [["open_link", link]]
         try:
             return self._drawn(analysis)
         except Exception:
@@ -98,7 +101,7 @@ class _Turn:
                 searches.stop(self.visit.tab)
                 return analysis and analysis.of(analysis.spec)
             case ["search_again"]:
-                searches.forget(self.visit.tab)
+                searches.resume(self.visit.tab)
                 return analysis and analysis.of(analysis.spec)
         if analysis is None:
             return None
@@ -109,7 +112,8 @@ class _Turn:
 
     def _open(self, source: Source, strays_as_missing: bool = False) -> Analysis:
         analysis = Analysis(opening_spec(source, self.visit, strays_as_missing), self.visit)
-        if notes := analysis.table.attrs.get("notes"):
+        guess = [f"The response is `{analysis.spec.response}`, which is a guess: change it at the top left if need be."]
+        if notes := [*analysis.table.attrs.get("notes", []), *guess * (source.kind == "upload")]:
             self.notice = Notice(" ".join(notes), "news")
         return analysis
 
@@ -141,11 +145,11 @@ class _Turn:
 
 def _ways_out(error: InputError, action: Action) -> dict[str, Sequence[Action]]:
     if isinstance(error, OpenQuestion):
-        again = "predict_file" if action[0] == "predict_file" else "open_source"
+        again = "predict_file" if action[0].startswith("predict_") else "open_source"
         return {label: [[again, source.model_dump(), *more]] for label, (source, *more) in error.answers.items()}
     if isinstance(error, StrayText):
         choices: dict[str, Sequence[Action]] = {"Treat as missing": [["set_type", error.column, "number"], action]}
-        if action[0] != "set_response":
+        if not error.is_response:
             choices["Use as a category"] = [["set_type", error.column, "category"], action]
         return choices
     return {}

@@ -14,6 +14,7 @@ from selector.ui.components import (
     field,
     group,
     link,
+    long_name,
     markup_view,
     prose,
     select,
@@ -35,7 +36,7 @@ ROLES = {
     "out": "Out",
 }
 SIGNS = {None: "None", 1: "Positive", -1: "Negative"}
-CONVENTIONS = {"r": "R", "statsmodels": "statsmodels", "sas": "SAS, R's step"}
+CONVENTIONS = {"r": "R", "statsmodels": "statsmodels", "sas": "SAS"}
 TIME_LIMITS = {10: "10 seconds", 60: "1 minute", 600: "10 minutes"}
 
 LAYOUT = [Markup(id="question"), Markup(id="predictors"), Markup(id="options")]
@@ -79,7 +80,7 @@ def _term(analysis: Analysis, name: str) -> Tree:
         el(
             "label",
             checkbox(role != "out", ["include", name]),
-            el("span.name", name),
+            long_name(name),
             *(el("span.badge", badge) for badge in badges if badge),
             title=f"{name}: {variable_label}" if variable_label else name,
         ),
@@ -152,7 +153,15 @@ def _options(analysis: Analysis) -> Tree:
             "details",
             el("summary", "Options"),
             field("List", select(listed, search.n_best, ["set_search", "n_best"], id="n-best"), title=automatic),
-            field("Largest size", entry(search.max_size, ["set_search", "max_size"], placeholder="Any", id="max-size")),
+            field(
+                "Largest size",
+                entry(
+                    search.max_size,
+                    ["set_search", "max_size"],
+                    placeholder=str(analysis.problem.trusted_size or "Any"),
+                    id="max-size",
+                ),
+            ),
             field("Time limit", select(TIME_LIMITS, search.time_limit, ["set_search", "time_limit"])),
             field(
                 "AIC as in",

@@ -4,7 +4,7 @@ from typing import Any
 
 from selector.analysis.analysis import Analysis
 from selector.errors import counted
-from selector.figures.numbers import fixed, p_text, score
+from selector.figures.numbers import brief, fixed, p_text, score
 from selector.figures.path import path_plot
 from selector.figures.theme import Mark
 from selector.models.criteria import CRITERIA, Criterion
@@ -163,7 +163,7 @@ def _moves(analysis: Analysis) -> Tree:
                 name_cell(SIGNS[move.action] + move.term or "none: stop here"),
                 el("td.name", "◂ taken" if move.taken else ""),
                 str(move.df or ""),
-                number_cell(move.tolerance, lambda value: fixed(value, 4)),
+                number_cell(move.tolerance, lambda value: brief(value, 3) if 0 < value < 1e-3 else fixed(value, 4)),
                 *_cells(move, criterion),
             ],
             ["look", "step", analysis.step],

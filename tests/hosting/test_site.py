@@ -42,6 +42,22 @@ def test_new_inputs_cancel_a_tabs_search_and_leave_other_tabs_alone():
     assert not second.do(["stop_search"]).searching
 
 
+def test_another_criterion_keeps_what_an_unfinished_search_found():
+    def proven_and_best(tab):
+        rows = pd.DataFrame(tab.views["model-table"]["rowData"])
+        return set(rows["p"][rows["standing"].str.contains("proven")]), rows.groupby("p")["r2"].max()
+
+    tab = Tab(Site()).upload(HARD)
+    while not proven_and_best(tab.do())[0] >= {2, 3}:
+        assert tab.searching
+    proven, best = proven_and_best(tab.do(["stop_search"]))
+    still_proven, still_best = proven_and_best(tab.do(["set_criterion", "bic"]))
+    assert tab.searching
+    tab.do(["stop_search"])
+    assert still_proven >= proven
+    assert (still_best[best.index] >= best - 1e-12).all()
+
+
 def test_an_upload_past_the_limit_is_refused(monkeypatch):
     monkeypatch.setenv("SELECTOR_MAX_MEGABYTES", "1")
     client = create_app().server.test_client()

@@ -6,7 +6,7 @@ import selector
 from selector.hosting.site import Site
 from selector.tables.examples import EXAMPLES
 from tests.samples import mixed_table
-from tests.ui.tab import Tab
+from tests.ui.tab import Tab, nodes
 
 
 @pytest.fixture
@@ -123,7 +123,8 @@ def test_missing_codes_weights_and_a_reference_level_reach_the_fit(tab):
     assert tab.views["model-table"]["rowData"][0]["aic"] == pytest.approx(
         selector.fit(problem, problem.terms).criteria.aic
     )
-    assert "g[x]" in tab.text("selected-model")
+    titles = [node[1].get("title") for node in nodes(tab.views["selected-model"]["tree"]) if isinstance(node, list)]
+    assert [title for title in titles if title and title.startswith("g[")] == ["g[x]", "g[y]"]
 
 
 def test_a_new_response_keeps_the_users_choices_and_drops_its_own_copies(tab):
@@ -193,3 +194,45 @@ def test_a_table_wider_than_a_design_may_be_opens_with_the_columns_that_fit(tab,
 def test_another_encoding_can_be_named(tab):
     tab.upload(mixed_table(0).rename(columns={"a": "длит"}).to_csv(index=False).encode("cp1251"))
     assert "длит" in tab.do(["read_again", "encoding", "cp1251"]).spec.roles
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_with_more_columns_than_rows_noise_does_not_win_by_default(tab, seed):
+    rng = np.random.default_rng(seed)
+    data = pd.DataFrame(rng.normal(size=(24, 30))).add_prefix("x")
+    data["y"] = 3 * data.x3 + rng.normal(size=24)
+    assert "up to size" in tab.upload(data).finish().text("finding")
+    winner = selector.best_models(selector.Problem(data, "y")).table["terms"][0]
+    assert tab.views["model-table"]["rowData"][0]["terms"] == " + ".join(winner)
+    assert "x3" in winner
+    assert len(winner) < 10  # The cap on size, which extended BIC alone runs to, is 12.
+
+
+def test_a_few_rows_that_share_a_trend_are_no_copy_of_the_response(tab):
+    years = np.arange(12)
+    data = pd.DataFrame(
+        {
+            "gdp": 100 + years**2 + 3 * years,
+            "log_y": np.log(50 + 7 * years + years % 2),
+            "y": 50 + 7 * years + years % 2,
+        }
+    )
+    assert list(tab.upload(data).spec.roles) == ["gdp"]
+    assert list(tab.upload(data[["log_y", "y"]]).spec.roles) == ["log_y"]
+
+
+def test_a_largest_size_is_named_beside_the_proof(tab):
+    assert " up to size 1 is runtime." in tab.do(["set_search", "max_size", "1"]).text("finding")
+
+
+def test_an_upload_left_for_an_example_is_one_click_away(tab):
+    link = tab.upload(mixed_table(0), "mine.csv").do(["set_role", "c", "forced"]).state["link"]
+    assert tab.do(*tab.do(["open_example", "tips"]).notice["choices"]["Back to mine.csv"]).state["link"] == link
+
+
+def test_new_rows_can_come_from_any_sheet(tab, tmp_path):
+    with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
+        mixed_table(0).to_excel(book, sheet_name="Other", index=False)
+        selector.example("fitness").head(7).to_excel(book, sheet_name="New", index=False)
+    tab.do(["look", "screen", "predict"]).upload((tmp_path / "book.xlsx").read_bytes(), "book.xlsx", "predict_file")
+    assert tab.do(*tab.notice["choices"]["Open sheet New"]).text("file-rows").startswith("7 rows")

@@ -25,8 +25,9 @@ def apply(analysis: Analysis, action: Sequence[Any]) -> Analysis:
     except ValidationError as error:
         problem = error.errors()[0]
         shown = f"`{problem['input']}`" if isinstance(problem["input"], str | int | float) else "That"
+        rule = problem["msg"].partition(", unable")[0].replace("Input", "It").replace("Tuple", "The list")
         raise InputError(
-            f"{shown[:100]} cannot be used here. {problem['msg'].replace('Tuple', 'The list')}."
+            f"{shown[:100]} cannot be used here. {rule.replace('valid integer', 'whole number')}."
         ) from error
     edited.problem  # noqa: B018
     return edited

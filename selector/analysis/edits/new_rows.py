@@ -3,10 +3,12 @@
 from typing import Any
 
 from selector.analysis.analysis import Analysis
+from selector.analysis.opening import OpenQuestion, other_sheets
 from selector.analysis.predictions import predicted_file
 from selector.analysis.spec import Source, Spec
+from selector.errors import InputError
 
-__all__ = ["add_new_row", "predict_file", "remove_new_row", "set_level", "type_value"]
+__all__ = ["add_new_row", "predict_file", "predict_sheet", "remove_new_row", "set_level", "type_value"]
 
 
 def type_value(analysis: Analysis, place: int, column: str, text: str) -> Spec:
@@ -30,8 +32,17 @@ def set_level(analysis: Analysis, level: float) -> Spec:
 def predict_file(analysis: Analysis, source: Source | None) -> Spec:
     spec = _changed(analysis, source=source)
     if source:
-        predicted_file(analysis.of(spec))
+        table = analysis.host.table(source)
+        try:
+            predicted_file(analysis.of(spec))
+        except InputError as error:
+            raise OpenQuestion(str(error), other_sheets(source, table)) from error
     return spec
+
+
+def predict_sheet(analysis: Analysis, sheet: str) -> Spec:
+    source = analysis.spec.new_rows.source
+    return predict_file(analysis, source and source.reading("sheet", sheet))
 
 
 def _changed(analysis: Analysis, **changes: Any) -> Spec:

@@ -110,7 +110,7 @@ def go_to_step(analysis: Analysis, step: int | Literal["back", "next"]) -> Spec:
 
 def _selecting(analysis: Analysis, terms: tuple[str, ...]) -> Spec:
     checked_terms(analysis.problem, terms)
-    return analysis.spec.but(selected=terms)
+    return analysis.spec.but(selected=None if terms == analysis.ranking.winner else terms)
 
 
 def _at_end_of_path(analysis: Analysis, spec: Spec) -> Spec:

@@ -54,7 +54,8 @@ def set_role(analysis: Analysis, name: str, role: Role | Literal["out"]) -> Spec
         return added.but(roles=added.roles | {term.name: role})
     needs = hierarchy_needs([term_of(analysis, other) for other in spec.roles]) if spec.hierarchy else {}
     staying = {other: role for other, role in spec.roles.items() if name not in (other, *needs.get(other, ()))}
-    return _with_roles(analysis, spec, staying)
+    untouched = spec.selected is not None and staying.keys() >= set(spec.selected)
+    return _with_roles(analysis, spec, staying).but(selected=spec.selected if untouched else None)
 
 
 def include(analysis: Analysis, name: str, included: bool) -> Spec:
