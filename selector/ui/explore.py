@@ -83,7 +83,7 @@ def _cp_head(analysis: Analysis) -> Tree:
 
 def _heatmap_head(analysis: Analysis) -> Tree:
     count = len(analysis.ranking.table)
-    scope = f"Best {MOST_ROWS} of {count:,}" if count > MOST_ROWS else f"The {count} listed"
+    scope = f"Best {MOST_ROWS} of {count:,}" if count > MOST_ROWS else f"{count} models, ranked"
     return group(
         el("h2", "Subset heatmap"),
         el("small", f"{scope} by {analysis.criterion.label}", title="The solid rows are near-best"),
