@@ -32,22 +32,28 @@ class RowPlot:
 
 def thinned(x: np.ndarray, y: np.ndarray, keep: np.ndarray, sampled: int = SAMPLED_POINTS) -> np.ndarray:
     """Positions to draw: a sample for the density, and all that stands apart from it."""
-    shown = np.flatnonzero(np.isfinite(x) & np.isfinite(y))
-    if len(shown) <= 2 * sampled:
-        return shown
-    if len(shown) < len(x):
-        x, y = x[shown], y[shown]
+    finite = np.isfinite(x) & np.isfinite(y)
+    if np.count_nonzero(finite) <= 2 * sampled:
+        return np.flatnonzero(finite)
+    if not finite.all():
+        shown = np.flatnonzero(finite)
+        return shown[thinned(x[shown], y[shown], np.searchsorted(shown, keep[finite[keep]]), sampled)]
     side = int(1.25 * sampled**0.5)
-    columns, lines = (((v - v.min()) * ((side - 1e-6) / (np.ptp(v) or 1))).astype(np.int32) for v in (x, y))
-    cells = columns * side + lines
+    cells = _bins(x, side) * side + _bins(y, side)
     sample = np.random.default_rng(0).choice(len(x), sampled, replace=False)
-    one_of_each = np.full(side**2, -1)
-    one_of_each[cells] = np.arange(len(x))
-    one_of_each[cells[sample]] = -1
-    lonely = np.flatnonzero((np.bincount(cells) <= LONELY)[cells])
+    is_lonely = np.bincount(cells) <= LONELY
+    needs_a_point = np.ones(len(is_lonely), bool)
+    needs_a_point[cells[sample]] = False
+    apart = np.flatnonzero((is_lonely | needs_a_point)[cells])
+    one_of_each = apart[np.unique(cells[apart], return_index=True)[1]]
     outer = [end for v in (x, y) for end in _outermost(v, v[sample])]
-    chosen = np.concatenate([sample, one_of_each[one_of_each >= 0], lonely, *outer])
-    return np.union1d(shown[chosen], keep[np.isin(keep, shown, kind="table")])
+    return np.unique(np.concatenate([sample, one_of_each, apart[is_lonely[cells[apart]]], *outer, keep]))
+
+
+def _bins(numbers: np.ndarray, count: int) -> np.ndarray:
+    shifted = numbers - numbers.min()
+    shifted *= (count - 1e-6) / (shifted.max() or 1)
+    return shifted.astype(np.int16)
 
 
 def row_figure(plot: RowPlot, index: pd.Index, names_of: RowNames, notable: np.ndarray) -> Figure:

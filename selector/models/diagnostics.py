@@ -1,6 +1,7 @@
 """What the diagnostic plots show: one table per plot, on the rows that the model used."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -45,11 +46,16 @@ def notable_rows(model: Model) -> np.ndarray:
 
 def normal_scores(values: np.ndarray) -> np.ndarray:
     """Each value's expected place in a normal sample, as in R's `qqnorm`; NaN stays NaN."""
-    count = np.count_nonzero(~np.isnan(values))
-    offset = 3 / 8 if count <= 10 else 1 / 2
+    count = int(np.count_nonzero(~np.isnan(values)))
     scores = np.full(len(values), np.nan)
-    scores[np.argsort(values)[:count]] = special.ndtri((np.arange(1, count + 1) - offset) / (count + 1 - 2 * offset))
+    scores[np.argsort(values)[:count]] = _normal_quantiles(count)
     return scores
+
+
+@lru_cache(maxsize=2)
+def _normal_quantiles(count: int) -> np.ndarray:
+    offset = 3 / 8 if count <= 10 else 1 / 2
+    return special.ndtri((np.arange(1, count + 1) - offset) / (count + 1 - 2 * offset))
 
 
 def trend(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
