@@ -62,7 +62,7 @@ class Coding:
             block = [values.codes == code for code in self._coded_levels(term, part)]
             if (unseen := values.codes < 0).any():
                 # A category that the fit never saw gets the average effect.
-                shares = np.bincount(self._codes[part.column], self._weights)
+                shares = np.bincount(self._codes[part.column], self._weights, len(values.levels))
                 shares = (shares / shares.sum())[self._coded_levels(term, part)]
                 return [np.where(unseen, share, dummy) for share, dummy in zip(shares, block, strict=True)]
             return block

@@ -243,8 +243,11 @@ class Problem:
     def _reduce(self) -> None:
         by_name = [self.definitions[name] for name in self._spans]
         matrix = self.coding.matrix([*by_name, self.response_term], self.values, self.index)
-        self.reduction = reduction = reduce_design(matrix, self.weights)
-        self.tss = reduction.tss
+        self._adopt(reduce_design(matrix, self.weights))
+
+    def _adopt(self, reduction: Reduction) -> None:
+        """Everything that is learned from the rows comes through here."""
+        self.reduction, self.tss = reduction, reduction.tss
         if not self.tss:
             raise InputError(f"`{self.response}` is constant, so there is nothing to explain. Choose another response.")
         self._basis = basis = reduction.basis(np.arange(self.width))

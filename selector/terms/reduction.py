@@ -109,9 +109,13 @@ def reduce_design(columns: np.ndarray, weights: np.ndarray | None = None) -> Red
         if weights is not None:
             block *= np.sqrt(weights[start : start + step, None])
         r = linalg.qr(stack, mode="raw", overwrite_a=True, check_finite=False)[1]
-    means, r = means + r[0, 1:] / r[0, 0], r[1:, 1:]
+    return scaled_reduction(r[1:, 1:], means + r[0, 1:] / r[0, 0], total)
+
+
+def scaled_reduction(r: np.ndarray, means: np.ndarray, total: float) -> Reduction:
+    """From the R factor of the weighted, centred columns, and the sum of the weights."""
     lengths, offsets = np.linalg.norm(r, axis=0), np.abs(means) * np.sqrt(total)
     lengths[lengths <= EPSILON * offsets] = 0
     scales = np.where(lengths > 0, lengths, np.inf)
-    noise = EPSILON * (64 + 8 * np.sqrt(width) + 4 * offsets / scales)
+    noise = EPSILON * (64 + 8 * np.sqrt(len(means)) + 4 * offsets / scales)
     return Reduction(np.asfortranarray(r / scales), noise, means, lengths)

@@ -1,0 +1,42 @@
+"""Arguments that several kinds of validation take."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from selector.errors import InputError, counted
+from selector.search.subsets import _whole as whole_number
+from selector.terms.columns import rows_named
+from selector.terms.problem import Problem
+
+__all__ = ["per_row", "seeded", "whole_number"]
+
+
+def seeded(seed: int) -> np.random.Generator:
+    return np.random.default_rng(whole_number("seed", seed, 0))
+
+
+def per_row(problem: Problem, given: str | ArrayLike, what: str) -> pd.Series:
+    """A label for each row used, from a column's name, or from one label per row of the table or per row used."""
+    data = problem.data
+    if isinstance(given, str):
+        if given not in data.columns:
+            raise InputError(f"There is no column `{given}` to give the {what}. Choose a column of the table.")
+        labels = data[given]
+    elif isinstance(given, pd.Series) and given.index.is_unique and problem.index.isin(given.index).all():
+        labels = given.reindex(problem.index)
+    elif np.ndim(given) == 1:
+        labels = pd.Series(given)
+    else:
+        raise InputError(f"The {what} must be a column's name or one label per row, not {given!r}.")
+    if len(labels) == len(data):
+        labels = labels.iloc[problem.rows.used]
+    elif len(labels) != problem.n:
+        raise InputError(f"There are {counted(len(labels), 'label')} for {len(data):,} rows. Give one per row.")
+    if (gaps := labels.isna().to_numpy()).any():
+        source = f"`{given}`" if isinstance(given, str) else "The label"
+        raise InputError(
+            f"{source} is missing in {rows_named(problem.index[gaps])}, so it cannot give the {what}. "
+            "Fill it in, or leave those rows out."
+        )
+    return labels.set_axis(problem.index)

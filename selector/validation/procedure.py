@@ -1,0 +1,211 @@
+"""A way of choosing a model, stated so that it can be repeated on any sample."""
+
+import copy
+import sys
+from dataclasses import dataclass, field, replace
+from itertools import compress
+
+import numpy as np
+
+from selector.errors import InputError, counted
+from selector.models.criteria import CRITERIA, Criterion, criterion_named, default_criterion
+from selector.models.press import press
+from selector.search.hunt import Hunt
+from selector.search.kernel import loader
+from selector.search.listing import fit_subsets, subsets_of
+from selector.search.space import Found, joined, prices_of, space_of
+from selector.search.stepwise import DIRECTIONS, stepwise
+from selector.search.subsets import MOST_TERMS_LISTED, _seconds
+from selector.terms.problem import Problem, one_of
+from selector.validation.checks import whole_number
+from selector.validation.samples import Fit, Sample
+
+METHODS = {"best_subsets": "best subsets", "stepwise": "stepwise"}
+LISTED_OF_EACH_SIZE = 5
+
+Terms = tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Choice(Fit):
+    """The model that a procedure chose on one sample, fitted to it."""
+
+    cut_short: bool = False  # The time ran out before the winner was proven.
+    substituted: bool = False  # The criterion has no value on this sample, so the default one chose.
+    path: list[Terms] = field(default_factory=list)  # The stepwise path; or, if asked for, the best of each size.
+    path_cut_short: bool = False
+
+
+@dataclass(frozen=True)
+class Procedure:
+    """Forced terms and hierarchy are the problem's own.
+
+    With no `criterion`, best subsets uses each sample's default and stepwise uses p-values. `haystack` terms are
+    searched after the others, given their winner. PRESS and Sawa's BIC, whose winners no search can prove, choose
+    among the `n_best` of each size; by default among all subsets of up to 10 terms, and else the best 5.
+    """
+
+    method: str = "best_subsets"
+    criterion: str | None = None
+    direction: str = "both"
+    enter: float = 0.15
+    stay: float = 0.15
+    start: Terms | None = None
+    haystack: Terms = ()
+    max_size: int | None = None
+    n_best: int | None = None
+    time_limit: float | None = 2.0  # Seconds for each repeat's search.
+
+    def checked(self, problem: Problem) -> "Procedure":
+        """With names as the problem spells them. Raises InputError unless it can run on the problem."""
+        method = one_of("method", self.method, METHODS)
+        by_p = self.criterion is None or (method == "stepwise" and self.criterion == "p")
+        haystack = tuple(term for term in problem.named(self.haystack) if term not in problem.forced)
+        if haystack and method == "stepwise":
+            raise InputError("Stepwise has no tiers. Use best subsets, or leave the haystack out.")
+        if haystack and set(haystack) == set(problem.terms):
+            raise InputError("Every term is in the haystack. Make at least one a key or a promising term.")
+        if self.max_size is not None and whole_number("max_size", self.max_size, 0) < (least := _forced_size(problem)):
+            raise InputError(f"The forced terms alone have size {least}. Raise the largest size to at least that.")
+        return replace(
+            self,
+            method=method,
+            criterion=None if by_p else criterion_named(problem, self.criterion).name,
+            direction=one_of("direction", self.direction, DIRECTIONS),
+            start=None if self.start is None else problem.named(self.start),
+            haystack=haystack,
+            n_best=None if self.n_best is None else whole_number("n_best", self.n_best, 1, 10_000),
+            time_limit=_seconds(self.time_limit),
+        )
+
+    def describe(self, problem: Problem) -> str:
+        """Such as "best subsets by BIC"."""
+        if self.method == "stepwise":
+            name = "stepwise" if self.direction == "both" else f"{self.direction} selection"
+            return f"{name} by {CRITERIA[self.criterion].label if self.criterion in CRITERIA else 'p-value'}"
+        return f"best subsets by {criterion_named(problem, self.criterion).label}" + " in tiers" * bool(self.haystack)
+
+    def apply(self, sample: Sample, every_size: bool = False) -> Choice:
+        """Choose a model on the sample. Call `checked` once beforehand."""
+        if sample.is_flat:
+            return Choice(**vars(sample.fit(sample.forced)), path=[sample.forced])
+        criterion = CRITERIA.get(self.criterion or "")
+        substituted = criterion is not None and not criterion.exists(sample)
+        if substituted or criterion is None:
+            criterion = default_criterion(sample)
+        if self.method == "stepwise":
+            path = self._walk(sample, "p" if self.criterion in (None, "p") else criterion.name)
+            found = _Outcome(path[-1], path, True, True)
+        elif self.haystack:
+            found = self._search_tiers(sample, criterion, every_size)
+        else:
+            found = self._search(sample, criterion, every_size, _seconds(self.time_limit))
+        return Choice(
+            **vars(sample.fit(found.winner)),
+            cut_short=not found.proven,
+            substituted=substituted,
+            path=found.path,
+            path_cut_short=not found.path_proven,
+        )
+
+    def _largest(self, problem: Problem) -> int:
+        return problem.largest_size if self.max_size is None else min(self.max_size, problem.largest_size)
+
+    def _walk(self, sample: Sample, by: str) -> list[Terms]:
+        if self.direction == "backward" and self.start is None and sample.saturated:
+            raise InputError(
+                f"Backward elimination starts from every term, and a training sample of {sample.n:,} rows is too "
+                "small to fit them all. Go forward, or hold fewer rows out."
+            )
+        limited = copy.copy(sample)
+        limited.largest_size = self._largest(sample)
+        return [
+            stage.terms for stage in stepwise(limited, self.direction, by, self.enter, self.stay, self.start).stages
+        ]
+
+    def _search_tiers(self, sample: Sample, criterion: Criterion, every_size: bool) -> "_Outcome":
+        promising = sample.with_needs(term for term in sample.terms if term not in self.haystack)
+        seconds = _seconds(self.time_limit) / 2
+        first = self._search(sample.narrowed(promising, sample.forced), criterion, every_size, seconds)
+        allowed = set(self.haystack).difference(promising).union(first.winner)
+        haystack = [term for term in allowed if term not in promising and sample.needs[term] <= allowed]
+        if not haystack:
+            return first
+        last = self._search(sample.narrowed(haystack, first.winner), criterion, every_size, seconds)
+        path = first.path[: first.path.index(first.winner)] if first.winner in first.path else []
+        return _Outcome(
+            last.winner, path + last.path, first.proven and last.proven, first.path_proven and last.path_proven
+        )
+
+    def _search(self, problem: Problem, criterion: Criterion, every_size: bool, seconds: float) -> "_Outcome":
+        space, names = space_of(problem, self._largest(problem)), sorted(problem.terms)
+        prices = prices_of(problem, criterion, space.largest)
+        few = len(problem.terms) - len(problem.forced) <= MOST_TERMS_LISTED
+        n_best = 1 if prices else self.n_best or (None if few else LISTED_OF_EACH_SIZE)
+        if prices and np.isinf(prices.offsets).all():
+            prices = None
+        proven = path_proven = True
+        if n_best is None or problem.p_full == 1 or (few and not _kernel_is_loaded()):
+            rank = problem.p_full - 1
+            found = joined(fit_subsets(space, problem.reduction, rank, subsets_of(space, rank))).ranked(n_best)
+        else:
+            hunt = Hunt(space, n_best, prices, every_size).run(seconds, threads=1)
+            proven, path_proven = hunt.leaders_proven, not every_size or bool(hunt.proven_sizes().all())
+            found = hunt.found()
+
+        def models(some: Found) -> list[Terms]:
+            return [problem.ordered(compress(names, members)) for members in some.members.tolist()]
+
+        if prices:
+            winners = models(found.leading(prices, 1))
+        else:
+            listed = models(found)
+            squares = press(problem, listed) if criterion.source == "press" else found.rss * problem.tss
+            winners = [listed[criterion.loss(problem, squares, found.sizes + 1).argmin()]] if listed else []
+        path = models(found.take(np.diff(found.sizes, prepend=-1) > 0)) if every_size else []
+        return _Outcome(winners[0] if winners else problem.forced, path or [problem.forced], proven, path_proven)
+
+
+@dataclass(frozen=True)
+class _Outcome:
+    winner: Terms
+    path: list[Terms]
+    proven: bool
+    path_proven: bool
+
+
+@dataclass
+class Tally:
+    """How the repeated searches went, for a result's notes."""
+
+    searches: int = 0
+    cut_short: int = 0
+    substituted: int = 0
+
+    def count(self, choice: Choice) -> Choice:
+        self.searches += 1
+        self.cut_short += choice.cut_short
+        self.substituted += choice.substituted
+        return choice
+
+    @property
+    def notes(self) -> list[str]:
+        total = f"of {self.searches:,} searches"
+        notes = {
+            f"{self.cut_short:,} {total} ran out of time and used the best model found, so a rerun may differ.": (
+                self.cut_short
+            ),
+            f"The criterion has no value in {counted(self.substituted, 'sample')}, where the default one chose.": (
+                self.substituted
+            ),
+        }
+        return [note for note, applies in notes.items() if applies]
+
+
+def _forced_size(problem: Problem) -> int:
+    return problem.reduction.solve(problem.columns_of(problem.forced))[1] if problem.forced else 0
+
+
+def _kernel_is_loaded() -> bool:
+    """The kernel is quicker than listing even on small problems, but not worth loading for them."""
+    return loader.ENTRY in sys.modules and loader.kernel().done()
