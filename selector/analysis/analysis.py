@@ -8,6 +8,7 @@ import pandas as pd
 
 from selector.analysis import preparation
 from selector.analysis.cache import Cache, cached_property, digest
+from selector.analysis.job import Job, Work
 from selector.analysis.spec import Source, Spec
 from selector.errors import InputError
 from selector.models.comparison import wrong_signs
@@ -55,18 +56,27 @@ class Host(Protocol):
 
     def search(self, key: str, first_aim: str, make: Callable[[], AnySearch]) -> Snapshot: ...
 
+    def job(self, name: str, key: str, work: Work[T], eager: bool) -> Job[T]: ...
+
 
 class Analysis:
     def __init__(self, spec: Spec, host: Host) -> None:
         self.spec, self.host = spec, host
         # Reading the table first checks the visitor's right to it, and so to every result kept under its key.
         self.table = host.table(spec.source)
+        self.jobs: dict[str, Job] = {}  # Those asked for so far. Every view of one reply sees a job in one state.
 
     def of(self, spec: Spec) -> "Analysis":
         return Analysis(spec, self.host)
 
     def kept(self, key: tuple, compute: Callable[[], T], size: Callable[[T], int] = lambda _: 0) -> T:
         return self.host.cache.get(digest(self.spec.source, key), compute, size)
+
+    def job(self, name: str, key: tuple, work: Work[T], eager: bool = True) -> Job[T]:
+        """`work` on this problem, in the background. `key` holds its other inputs; an eager job is briefly awaited."""
+        if name not in self.jobs:
+            self.jobs[name] = self.host.job(name, digest(name, self.problem_key, key), work, eager)
+        return self.jobs[name]
 
     @cached_property
     def typed_key(self) -> str:

@@ -6,16 +6,19 @@ defaults out. Add fields freely. For anything else, raise `VERSION` and migrate 
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, FiniteFloat
+from pydantic import Field, FiniteFloat
+
+from selector.analysis.frozen import Frozen, Name
+from selector.analysis.spec_beyond import BeyondOptions
+from selector.analysis.spec_validation import ValidatePart, ValidationOptions
 
 VERSION = 1
 
-Name = Annotated[str, Field(max_length=2000)]
 Terms = Annotated[tuple[Name, ...], Field(max_length=5000)]
 Level = Annotated[float, Field(gt=0, le=1)]
 ReadOption = Literal["sheet", "encoding", "decimal", "dates", "first_row"]
 Role = Literal["forced", "candidate", "haystack"]
-Screen = Literal["explore", "stepwise", "diagnose", "compare", "predict", "data"]
+Screen = Literal["explore", "stepwise", "diagnose", "validate", "compare", "predict", "data"]
 Transform = Literal["none", "log", "sqrt", "inverse", "inverse_sqrt", "square"]
 Diagnostic = Literal["residuals", "qq", "scale_location", "influence", "observed", "box_cox"]
 CriterionName = Literal["r2", "adj_r2", "mse", "cp", "aic", "aicc", "bic", "sawa_bic", "ebic", "press", "pred_r2"]
@@ -23,14 +26,6 @@ CriterionName = Literal["r2", "adj_r2", "mse", "cp", "aic", "aicc", "bic", "sawa
 MOST_PINNED = 8
 MOST_TYPED_ROWS = 12
 MOST_EXCLUDED_ROWS = 2000
-
-
-class Frozen(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-    def but(self, **changes: Any) -> Self:
-        """A validated copy with these fields changed."""
-        return self.model_validate(dict(self) | changes)
 
 
 class Source(Frozen):
@@ -94,6 +89,7 @@ class Viewpoint(Frozen):
     open_term: Name | None = None
     column: Name | None = None
     data_view: Literal["columns", "rows", "correlations"] = "columns"
+    validate_view: ValidatePart = "cross"
     fragile_rows: Name | None = None  # Names the search whose rows the user asked to check, so that a change asks anew.
 
 
@@ -116,6 +112,8 @@ class Spec(Frozen):
     selected: Terms | None = None  # None follows the winner.
     pinned: Annotated[tuple[Terms, ...], Field(max_length=MOST_PINNED)] = ()
     new_rows: NewRows = NewRows()
+    validation: ValidationOptions = ValidationOptions()
+    beyond: BeyondOptions = BeyondOptions()
     view: Viewpoint = Viewpoint()
 
     def with_role(self, role: Role) -> list[str]:

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Protocol, TypeVar
 
 from cachetools import LRUCache
 
@@ -19,17 +20,29 @@ class _Job:
     first_aim: str
     search: AnySearch
 
+    def stop(self) -> None:
+        self.search.stop()
 
-class _Jobs(LRUCache[str, _Job]):
-    def popitem(self) -> tuple[str, _Job]:
-        tab, job = super().popitem()
-        job.search.stop()
-        return tab, job
+
+class Stoppable(Protocol):
+    def stop(self) -> None: ...
+
+
+K, V = TypeVar("K"), TypeVar("V", bound=Stoppable)
+
+
+class Running(LRUCache[K, V]):
+    """Stops what it has no more room for."""
+
+    def popitem(self) -> tuple[K, V]:
+        slot, running = super().popitem()
+        running.stop()
+        return slot, running
 
 
 class Searches:
     def __init__(self) -> None:
-        self._jobs = _Jobs(MOST_TABS)
+        self._jobs: Running[str, _Job] = Running(MOST_TABS)
         # Only proven results are shared: where a search was cut short is one tab's own business.
         self._finished: LRUCache[str, Snapshot] = LRUCache(MOST_FINISHED)
         self._lock = threading.Lock()

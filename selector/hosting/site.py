@@ -7,9 +7,11 @@ import pandas as pd
 
 from selector.analysis.analysis import AnySearch, Snapshot
 from selector.analysis.cache import Cache, digest
+from selector.analysis.job import Job, Work
 from selector.analysis.opening import HOME
 from selector.analysis.spec import Source
 from selector.errors import InputError
+from selector.hosting.jobs import Jobs
 from selector.hosting.searches import Searches
 from selector.hosting.uploads import Uploads
 from selector.tables.examples import example
@@ -34,7 +36,7 @@ class Site:
     def __init__(self) -> None:
         self.limits = Limits.from_environment()
         self.uploads, self.searches, self.cache = Uploads(self.limits), Searches(), Cache(CACHE_BYTES)
-        self.home = HOME
+        self.jobs, self.home = Jobs(), HOME
 
     def open_on(self, file: Path) -> None:
         """Show this file first, in place of the example."""
@@ -67,3 +69,6 @@ class Visit:
 
     def search(self, key: str, first_aim: str, make: Callable[[], AnySearch]) -> Snapshot:
         return self.site.searches.snapshot(self.tab, key, first_aim, make)
+
+    def job(self, name: str, key: str, work: Work, eager: bool) -> Job:
+        return self.site.jobs.state(self.tab, name, key, work, eager)

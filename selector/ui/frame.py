@@ -8,11 +8,13 @@ from dash.development.base_component import Component
 from selector.analysis.analysis import Analysis
 from selector.tables.examples import EXAMPLES
 from selector.tables.limits import Limits
-from selector.ui import compare, data, diagnose, explore, headline, model_panel, predict, sidebar, stepwise
+from selector.ui import compare, data, diagnose, explore, headline, model_panel, predict, sidebar, stepwise, validate
 from selector.ui.components import Markup, Tree, View, button, el, group, markup_view, select
 
-SCREENS = {module.SCREEN.name: module.SCREEN for module in (explore, stepwise, diagnose, compare, predict, data)}
-WITH_MODEL_PANEL = ("explore", "stepwise", "compare", "predict")
+SCREENS = {
+    module.SCREEN.name: module.SCREEN for module in (explore, stepwise, diagnose, validate, compare, predict, data)
+}
+WITH_MODEL_PANEL = ("explore", "stepwise", "validate", "compare", "predict")
 
 
 def layout(limits: Limits) -> Component:
@@ -34,6 +36,8 @@ def layout(limits: Limits) -> Component:
 
 def screen_of(analysis: Analysis) -> str:
     view = analysis.spec.view
+    if view.screen == "validate":
+        return f"validate {view.validate_view}"
     return f"data {view.data_view}" if view.screen == "data" else view.screen
 
 

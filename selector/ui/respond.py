@@ -100,6 +100,12 @@ class _Turn:
             case ["search_again"]:
                 searches.forget(self.visit.tab)
                 return analysis and analysis.of(analysis.spec)
+            case ["stop_job", str(name)]:
+                self.visit.site.jobs.stop(self.visit.tab, name)
+                return analysis
+            case ["restart_job", str(name)]:
+                self.visit.site.jobs.forget(self.visit.tab, name)
+                return analysis
         if analysis is None:
             return None
         changed = edits.apply(analysis, action)
@@ -128,11 +134,12 @@ class _Turn:
             if drawn.get(name) != key:
                 drawn[name] = key
                 updates.setdefault(view.id, {}).update(props or view.props(analysis))
+        self.visit.site.jobs.keep_only(self.visit.tab, analysis.jobs)
         return {
             "link": to_link(analysis.spec),
             "waiting": self.waiting,
             "screen": frame.screen_of(analysis),
-            "searching": analysis.search.running,
+            "searching": analysis.search.running or any(job.running for job in analysis.jobs.values()),
             "notice": self.notice and vars(self.notice),
             "drawn": drawn,
             "updates": updates,

@@ -39,7 +39,9 @@ def add_routes(server: flask.Flask, site: Site) -> None:
 
     @server.post("/leave/<tab>")
     def leave(tab: str) -> tuple[str, int]:
-        site.searches.forget(Visit(site, visitor(), tab).tab)
+        leaving = Visit(site, visitor(), tab).tab
+        site.searches.forget(leaving)
+        site.jobs.forget(leaving)
         return "", 204
 
     @server.get("/plotly.min.js")

@@ -26,7 +26,7 @@ from selector.validation.folds import Fold, Folds
 # All else that a problem holds is learned from its rows, and a sample learns it anew.
 _THE_QUESTION = (
     *("family", "convention", "hierarchy", "missing_as_category", "response", "response_term", "terms", "forced"),
-    *("definitions", "needs", "width", "candidate_columns", "_column_names", "_names", "_owners", "_spans"),
+    *("definitions", "needs", "coding", "width", "candidate_columns", "_column_names", "_names", "_owners", "_spans"),
 )
 
 

@@ -1,0 +1,50 @@
+"""Validate: how much of the winner's fit is real. Each sub-tab is a module here with a `PART`.
+
+To add one, name it in `ValidatePart` and list its module below. In the module:
+
+    def job(analysis):                       # Starts by itself, and again whenever the problem or the key changes.
+        problem, procedure = analysis.problem, procedure_of(analysis)
+        return analysis.job("name", (procedure, ...), lambda progress: compute(problem, ..., progress=progress))
+
+    PART = part("name", "Title", job, options, finding, cards, views, notes)
+
+`parts.py` draws the options, the finding, the progress and Stop; its `result_plot` and `result_markup` fill the cards.
+`analysis/validating.py` reads the procedure and the folds from the spec, and `controls.py` has their controls.
+"""
+
+from collections.abc import Iterator
+
+from dash import html
+
+from selector.analysis.analysis import Analysis
+from selector.ui.components import Markup, Screen, Tree, View, button, el, markup_view
+from selector.ui.validate import averaging, lasso, luck, stability
+
+PARTS = {module.PART.name: module.PART for module in (lasso, stability, luck, averaging)}
+
+LAYOUT = [
+    Markup(id="validate-tabs"),
+    *(html.Div(part.layout, className=f"part on-{name}") for name, part in PARTS.items()),
+]
+
+
+def _tabs(analysis: Analysis) -> Tree:
+    shown = analysis.spec.view.validate_view
+    tabs = (
+        button(
+            part.title,
+            ["look", "validate_view", name],
+            id=f"validate-{name}",
+            aria_current="page" if name == shown else None,
+        )
+        for name, part in PARTS.items()
+    )
+    return el("nav", *tabs)
+
+
+def _views(analysis: Analysis) -> Iterator[View]:
+    yield markup_view("validate-tabs", _tabs)
+    yield from PARTS.get(analysis.spec.view.validate_view, lasso.PART).views(analysis)
+
+
+SCREEN = Screen("validate", "Validate", LAYOUT, _views)

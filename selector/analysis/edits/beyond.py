@@ -1,0 +1,3 @@
+"""Edits of the lasso, stability, the luck test and averaging."""
+
+__all__: list[str] = []

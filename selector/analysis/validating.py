@@ -1,0 +1,80 @@
+"""What every kind of validation takes from the spec: the procedure to repeat, and the folds."""
+
+from selector.analysis.analysis import Analysis
+from selector.errors import InputError, counted
+from selector.validation.folds import LEAVE_ONE_OUT, Folds, make_folds
+from selector.validation.procedure import Procedure
+
+COLUMN_ROLES = {"grouped": "marks the groups", "ordered": "gives the time order", "given": "gives each row's fold"}
+
+
+def procedure_of(analysis: Analysis, method: str | None = None) -> Procedure:
+    """As Explore searches, or as the Stepwise screen walks. Its `repr` shows all of it, so it can be part of a key."""
+    spec, problem = analysis.spec, analysis.problem
+    seconds, walk = spec.validation.seconds, spec.stepwise
+    if (method or spec.validation.method) == "stepwise":
+        start = problem.terms if _starts_from_all(analysis) else None
+        return Procedure("stepwise", None if walk.by == "p" else walk.by, walk.direction, walk.enter, walk.stay, start)
+    return Procedure(
+        criterion=spec.criterion if spec.criterion == analysis.criterion.name else None,
+        haystack=tuple(analysis.haystack),
+        max_size=spec.search.max_size,
+        n_best=analysis.n_best if analysis.criterion.name in ("press", "pred_r2", "sawa_bic") else None,
+        time_limit=seconds,
+    )
+
+
+def folds_key(analysis: Analysis) -> tuple:
+    options = analysis.spec.validation
+    return options.scheme, options.folds, options.repeats, options.column, options.seed
+
+
+def folds_of(analysis: Analysis) -> Folds:
+    options, problem = analysis.spec.validation, analysis.problem
+    if options.scheme in COLUMN_ROLES and options.column is None:
+        raise InputError(f"Choose the column that {COLUMN_ROLES[options.scheme]}.")
+    match options.scheme:
+        case "loo":
+            return make_folds(problem, LEAVE_ONE_OUT)
+        case "given":
+            return make_folds(problem, problem.data.get(options.column, options.column))
+        case "ordered":
+            return make_folds(problem, options.folds, order=options.column)
+    return make_folds(problem, options.folds, options.repeats, groups_of(analysis), seed=options.seed)
+
+
+def groups_of(analysis: Analysis) -> str | None:
+    """The column that marks rows which belong together, if the user has named one."""
+    options = analysis.spec.validation
+    return options.column if options.scheme == "grouped" else None
+
+
+def manual_choices(analysis: Analysis, method: str | None = None) -> list[str]:
+    """What the user decided with all the rows in view, which no repeat of the search can decide again."""
+    spec, problem = analysis.spec, analysis.problem
+    walks = (method or spec.validation.method) == "stepwise"
+    added = [term for term in spec.added_terms if term in problem.terms]
+    choices = {
+        "the model you picked": spec.selected is not None
+        and analysis.selected not in (analysis.ranking.winner, *(_end_of_path(analysis) if walks else ())),
+        f"{counted(len(spec.data.excluded_rows), 'row')} excluded": spec.data.excluded_rows,
+        "your filters": spec.data.filters,
+        "the response's transform": spec.transform != "none",
+        f"{counted(len(added), 'term')} added": added,
+        f"{counted(len(spec.declined), 'predictor')} left out": spec.declined,
+        "which terms to force": problem.forced,
+        "which terms are in the haystack": analysis.haystack and not walks,
+        "the model that stepwise starts from": walks and spec.stepwise.start and not _starts_from_all(analysis),
+    }
+    return [choice for choice, made in choices.items() if made]
+
+
+def _starts_from_all(analysis: Analysis) -> bool:
+    return set(analysis.problem.terms) <= set(analysis.spec.stepwise.start or ())
+
+
+def _end_of_path(analysis: Analysis) -> list[tuple[str, ...]]:
+    try:
+        return [analysis.path.selected]
+    except InputError:
+        return []

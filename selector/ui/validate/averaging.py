@@ -1,0 +1,5 @@
+"""Averaging."""
+
+from selector.ui.components import Screen
+
+PART = Screen("averaging", "Averaging", [], lambda _: [])

@@ -1,0 +1,66 @@
+"""Controls and small print that several parts share."""
+
+from selector.analysis.analysis import Analysis
+from selector.analysis.validating import COLUMN_ROLES, manual_choices, procedure_of
+from selector.errors import listing
+from selector.ui.components import Tree, entry, field, select
+
+METHODS = {"best_subsets": "Best subsets", "stepwise": "Stepwise"}
+SCHEMES = {
+    "random": "At random",
+    "loo": "Leave one out",
+    "grouped": "By group",
+    "ordered": "In time order",
+    "given": "From a column",
+}
+
+
+def number_field(analysis: Analysis, label: str, name: str, hint: str | None = None) -> Tree:
+    value = getattr(analysis.spec.validation, name)
+    shown = f"{value:g}" if isinstance(value, float) else value
+    return field(label, entry(shown, ["set_validation", name], name=name), title=hint)
+
+
+def choice_field(analysis: Analysis, label: str, name: str, choices: dict, hint: str | None = None) -> Tree:
+    value = getattr(analysis.spec.validation, name)
+    return field(label, select(choices, value, ["set_validation", name], name=name), title=hint)
+
+
+def method_field(analysis: Analysis) -> Tree:
+    hint = "The search to repeat: as on Explore, or as on the Stepwise screen"
+    return choice_field(analysis, "Repeat", "method", METHODS, hint)
+
+
+def seed_field(analysis: Analysis) -> Tree:
+    return number_field(analysis, "Seed", "seed", "Another seed draws other rows")
+
+
+def seconds_field(analysis: Analysis) -> Tree:
+    """Only where a search might need that long."""
+    options = analysis.spec.validation
+    slow = options.method == "best_subsets" and (analysis.problem.width > 30 or "seconds" in options.model_fields_set)
+    return slow and number_field(analysis, "Seconds", "seconds", "The most that each repeat of the search may take")
+
+
+def column_choices(analysis: Analysis, none: str, chosen: str | None) -> dict[str | None, str]:
+    names = [name for name in analysis.typed.columns if name != analysis.spec.response]
+    return {None: none} | {name: name for name in [*names, chosen] if name is not None}
+
+
+def fold_fields(analysis: Analysis) -> list[Tree]:
+    options = analysis.spec.validation
+    scheme, columns = options.scheme, column_choices(analysis, "Choose…", options.column)
+    return [
+        choice_field(analysis, "Hold out", "scheme", SCHEMES),
+        scheme in COLUMN_ROLES and choice_field(analysis, "Column", "column", columns, f"It {COLUMN_ROLES[scheme]}"),
+        scheme not in ("loo", "given") and number_field(analysis, "Folds", "folds"),
+        scheme in ("random", "grouped") and number_field(analysis, "Repeats", "repeats"),
+        scheme in ("random", "grouped") and seed_field(analysis),
+    ]
+
+
+def what_is_judged(analysis: Analysis, method: str | None = None) -> str:
+    procedure, manual = procedure_of(analysis, method).describe(analysis.problem), manual_choices(analysis, method)
+    return f"This judges the procedure, {procedure}, and not any one model." + (
+        f" It cannot repeat your own choices: {listing(manual, 9)}." if manual else ""
+    )

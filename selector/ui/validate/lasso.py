@@ -1,0 +1,5 @@
+"""Lasso."""
+
+from selector.ui.components import Screen
+
+PART = Screen("lasso", "Lasso", [], lambda _: [])

@@ -1,0 +1,5 @@
+"""Luck."""
+
+from selector.ui.components import Screen
+
+PART = Screen("luck", "Luck", [], lambda _: [])

@@ -1,0 +1,5 @@
+"""Stability."""
+
+from selector.ui.components import Screen
+
+PART = Screen("stability", "Stability", [], lambda _: [])
