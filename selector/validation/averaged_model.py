@@ -1,0 +1,82 @@
+"""Weighted models as one: the importance of terms, averaged coefficients, and predictions."""
+
+import numpy as np
+import pandas as pd
+from scipy import linalg, special
+
+from selector.errors import InputError
+from selector.models.printing import captioned
+from selector.terms.problem import Problem
+from selector.validation.linear import coefficient_rows, new_design, on_original_scale
+from selector.validation.subsamples import membership
+
+
+class AveragedModel:
+    """`models` has each model's `terms` and `weight`, and `covers` says which models those are.
+
+    `importance` is the total weight of the models that hold each term. In `coefficients`, a model without a term
+    counts as an estimate of 0, and `std_error` is unconditional: √Σ w (variance + (estimate − average)²).
+    """
+
+    def __init__(self, problem: Problem, models: pd.DataFrame, covers: str, notes: list[str]) -> None:
+        self.problem, self.models, self.covers, self.notes = problem, models, covers, notes
+        weights = models["weight"].to_numpy()
+        importance = (weights @ membership(problem, models["terms"])).clip(max=1)
+        by_term = pd.Series(importance, pd.Index(problem.terms, name="term"), name="importance")
+        self.importance = by_term.sort_index().sort_values(ascending=False, kind="stable")
+        self.terms = problem.ordered(term for terms in models["terms"] for term in terms)
+
+        places = np.r_[0, problem.columns_of(self.terms) + 1]
+        estimates, covariance = (part[..., places] for part in _mixture(problem, models["terms"].tolist(), weights))
+        # About the means, where the level is uncorrelated with the slopes and no digits are lost.
+        self._centre = np.r_[0, problem.reduction.means[places[1:] - 1]]
+        self._estimates, self._covariance = estimates, covariance[places]
+        intercept, error = self._fit(np.eye(1, len(places)))
+        self.coefficients = coefficient_rows(problem, self.terms).assign(
+            estimate=np.r_[intercept, estimates[1:]],
+            std_error=np.r_[error, np.sqrt(np.diag(self._covariance)[1:])],
+            importance=lambda table: table["term"].map(by_term).fillna(1.0),
+        )
+
+    def predict(self, new_rows: pd.DataFrame, level: float = 0.95) -> pd.DataFrame:
+        """`predicted`, on the response's original scale, with `fit_lower` and `fit_upper`: a normal interval for the
+        fit, from its unconditional `std_error`, which is on the modelled scale."""
+        if not 0 < level < 1:
+            raise InputError(f"The level must lie between 0 and 1, as 0.95 does; it is {level}.")
+        fit, error = self._fit(new_design(self.problem, self.terms, new_rows))
+        reach = special.ndtri((1 + level) / 2) * error
+        predicted, *ends = (on_original_scale(self.problem, fit + sign * reach) for sign in (0, -1, 1))
+        bounds = {"fit_lower": np.minimum(*ends), "fit_upper": np.maximum(*ends)}
+        return pd.DataFrame({"predicted": predicted, "std_error": error, **bounds}, new_rows.index)
+
+    def __repr__(self) -> str:
+        return "\n".join([*self._lines(), self.coefficients.drop(columns="term").to_string(max_rows=60)])
+
+    def _repr_html_(self) -> str:
+        return captioned(self._lines(), self.coefficients.drop(columns="term"))
+
+    def _lines(self) -> list[str]:
+        return [f"{self.problem.response}, averaged with {self.covers}.", *self.notes]
+
+    def _fit(self, design: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        x = design - self._centre
+        return x @ self._estimates, np.sqrt(np.sum(x @ self._covariance * x, axis=1).clip(0))
+
+
+def _mixture(problem: Problem, models: list[tuple[str, ...]], weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The mean and covariance, within and between models, of the fit at the means and then every column's slope."""
+    reduction, total = problem.reduction, problem.n if problem.weights is None else problem.weights.sum()
+    estimates, within = np.zeros((len(models), problem.width + 1)), np.zeros((problem.width + 1,) * 2)
+    for estimate, terms, weight in zip(estimates, models, weights, strict=True):
+        columns = problem.columns_of(sorted(terms, key=lambda term: (len(problem.needs[term]), term)))
+        basis = reduction.basis(columns)
+        kept = columns[basis.kept]
+        variance = np.sum(reduction.residual(basis) ** 2) * problem.tss / max(problem.n - len(kept) - 1, 1)
+        within[0, 0] += weight * variance / total
+        if len(kept):
+            whitener = linalg.lapack.dtrtri(basis.triangle)[0] / reduction.lengths[kept, None]
+            estimate[kept + 1] = whitener @ (basis.q.T @ reduction.response) * reduction.lengths[-1]
+            within[np.ix_(kept + 1, kept + 1)] += weight * variance * whitener @ whitener.T
+    average = weights @ estimates
+    apart = estimates - average
+    return np.r_[reduction.means[-1], average[1:]], within + apart.T * weights @ apart

@@ -1,0 +1,137 @@
+"""An average of many models in place of one winner.
+
+For a training sample, `averaged_fit(sample, criterion).predict(fold.test)` averages with that sample's own weights.
+"""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy import special
+
+from selector.errors import InputError, counted
+from selector.models.criteria import Criterion, criterion_named
+from selector.search.subsets import MOST_BEST, MOST_TERMS_LISTED, POLL_SECONDS, Search
+from selector.terms.problem import Problem, one_of
+from selector.validation.averaged_model import AveragedModel
+from selector.validation.checks import seeded, whole_number
+from selector.validation.procedure import Procedure, Tally
+from selector.validation.progress import Progress
+from selector.validation.samples import Fit, Sample, Sampler
+from selector.validation.subsamples import (
+    FRACTION,
+    MOST_SAMPLES,
+    group_numbers,
+    model_shares,
+    settled_procedure,
+    stopped_note,
+    subsamples,
+)
+
+WEIGHING_CRITERIA = ("aic", "aicc", "bic", "ebic")
+MODELS_AVERAGED = 1000
+MODELS_IN_TRAINING = 100
+PERCENT = 100
+
+
+def average_models(
+    problem: Problem,
+    criterion: str | None = None,
+    n_best: int | None = None,
+    max_size: int | None = None,
+    time_limit: float | None = 60,
+    progress: Progress | None = None,
+) -> AveragedModel:
+    """Average with weights exp(−Δ/2), where Δ is a model's distance from the best on AIC, AICc, BIC or extended BIC.
+
+    The weights cover the `n_best` models; by default every subset of up to 10 terms, and else the best 1,000.
+    """
+    chosen = criterion_named(problem, criterion and one_of("criterion for weights", criterion, WEIGHING_CRITERIA))
+    if n_best is None and len(problem.terms) - len(problem.forced) > MOST_TERMS_LISTED:
+        n_best = MODELS_AVERAGED
+    count = MOST_BEST if n_best is None else whole_number("n_best", n_best, 1, MOST_BEST)
+    search = Search(problem, count, max_size, time_limit, chosen.name, every_size=False)
+    result = _watched(search, progress).result() if progress else search.finish()
+    models = _weighed(problem, result.table, chosen)
+    limit = "" if max_size is None else f" of size up to {max_size:,}"
+    if not result.complete:
+        covers = f"the best {counted(len(models), 'model')}{limit} found before the search was cut short"
+    elif len(models) < count:
+        covers = f"all {counted(len(models), 'allowed model')}{limit}"
+    else:
+        covers = f"the best {counted(len(models), 'model')}{limit}"
+    ratio = models["weight"].iloc[-1] / models["weight"].iloc[0]
+    left_out = (
+        f"Each model left out would weigh at most {ratio:.2g} times the best. Together they may still count, "
+        "and would raise the importance of weak terms."
+    )
+    notes = [left_out] if result.complete and len(models) == count else []
+    return AveragedModel(problem, models, f"{chosen.label} weights over {covers}", notes)
+
+
+def average_by_resampling(
+    problem: Problem,
+    method: str | Procedure = "best_subsets",
+    criterion: str | None = None,
+    samples: int = 1000,
+    fraction: float = FRACTION,
+    groups: str | ArrayLike | None = None,
+    seed: int = 0,
+    progress: Progress | None = None,
+    **options: Any,
+) -> AveragedModel:
+    """Weigh each model by the share of subsamples that choose it, and fit it to all the rows.
+
+    `options` are those of a `Procedure`.
+    """
+    procedure = settled_procedure(problem, method, criterion, **options)
+    samples, sampler, tally = whole_number("samples", samples, 1, MOST_SAMPLES), Sampler(problem), Tally()
+    drawn = subsamples(group_numbers(problem, groups), fraction, samples, seeded(seed))
+    tracked = (progress or Progress()).track(drawn, samples)
+    chosen = [tally.count(procedure.apply(sampler.sample(rows))).terms for rows in tracked]
+    models = model_shares(chosen).rename(columns={"share": "weight"})
+    covers = (
+        f"resampling weights over the {counted(len(models), 'model')} that {procedure.describe(problem)} chose "
+        f"in {counted(len(chosen), 'subsample')}"
+    )
+    return AveragedModel(problem, models, covers, stopped_note(len(chosen), samples, "subsamples") + tally.notes)
+
+
+def averaged_fit(
+    sample: Sample, criterion: str | None = None, max_size: int | None = None, time_limit: float | None = 2
+) -> Fit:
+    """The average of the sample's best 100 models. A criterion that gives no weights yields to the default one."""
+    if sample.is_flat:
+        return sample.fit(sample.forced)
+    chosen = criterion_named(sample, criterion if criterion in WEIGHING_CRITERIA else None)
+    try:
+        search = Search(sample, MODELS_IN_TRAINING, max_size, time_limit, chosen.name, threads=1, every_size=False)
+    except InputError:  # So few rows that the criterion has no value for any model.
+        return sample.fit(sample.forced)
+    models = _weighed(sample, search.finish().table, chosen)
+    fits = [sample.fit(terms) for terms in models["terms"]]
+    coefficients = models["weight"].to_numpy() @ np.array([fit.coefficients for fit in fits])
+    reduction, terms = sample.reduction, sample.ordered(term for fit in fits for term in fit.terms)
+    left = reduction.r @ (np.r_[-coefficients, 1] * reduction.lengths)
+    size = int(np.count_nonzero(coefficients))
+    return replace(fits[0], terms=terms, coefficients=coefficients, rss=float(left @ left), size=size)
+
+
+def _weighed(problem: Problem, table: pd.DataFrame, criterion: Criterion) -> pd.DataFrame:
+    weights = special.softmax(-criterion.losses(problem, table) / 2)
+    return table[["terms"]].assign(weight=weights, **{criterion.name: table[criterion.name]})
+
+
+def _watched(search: Search, progress: Progress) -> Search:
+    """The search after its end, with its progress passed on in steps of a percent."""
+    try:
+        search.start()
+        for step in progress.track(range(1, PERCENT + 1)):
+            while not (progress.stopped or search.progress * PERCENT > step or search.wait(POLL_SECONDS)):
+                pass
+    finally:
+        search.stop()
+    search.wait()
+    return search

@@ -1,0 +1,181 @@
+"""The lasso or least angle path of a problem, with the penalty chosen by cross-validation."""
+
+from dataclasses import dataclass
+from functools import cached_property, partial
+from itertools import compress
+from numbers import Real
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy import linalg
+
+from selector.errors import InputError, counted
+from selector.models.least_squares import INTERCEPT
+from selector.models.printing import captioned, formula
+from selector.terms.problem import Problem, one_of
+from selector.validation.folds import Folds, make_folds
+from selector.validation.linear import coefficient_rows, new_design, on_original_scale
+from selector.validation.penalised import held_out_error, path_corners, path_slopes, penalty_grid
+from selector.validation.penalty_design import PenaltyDesign
+from selector.validation.progress import Progress
+
+METHODS = {"lasso": "Lasso", "lar": "Least angle regression"}
+FACTORS = (
+    "Each category of a factor has its own penalised column, so no reference level matters; "
+    "the factor is selected whole once any of them enters."
+)
+
+
+def lasso(
+    problem: Problem,
+    method: str = "lasso",
+    folds: int | str | ArrayLike | Folds = 10,
+    repeats: int = 1,
+    groups: str | ArrayLike | None = None,
+    order: str | ArrayLike | None = None,
+    seed: int = 0,
+    progress: Progress | None = None,
+) -> "LassoPath":
+    """The path of the lasso, or with `method="lar"` of least angle regression. Folds are as in `cross_validate`.
+
+    Columns are standardised, afresh in each fold, and forced terms are not penalised. Penalties are on glmnet's scale.
+    """
+    method = one_of("method", method, METHODS)
+    made = make_folds(problem, folds, repeats, groups, order, seed)
+    design = PenaltyDesign(problem, np.arange(problem.n))
+    penalties = penalty_grid(design)
+    if not penalties[0]:
+        raise InputError(
+            "No term is left to penalise: each is forced, or has no bearing on what the forced terms leave. "
+            "Release a forced term, or add a candidate."
+        )
+    solve, tracked = partial(path_slopes, method, penalties), (progress or Progress()).track(made, at_least=2)
+    errors, weights = zip(*(held_out_error(problem, solve, fold.train, fold.test) for fold in tracked), strict=True)
+    return LassoPath(design, method, penalties, np.array(errors), np.array(weights), made)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PathPoint:
+    """The fit at one penalty. `coefficients` has the `shrunken` ones beside least squares `refitted` on the same
+    terms, both with factors as differences from the reference level."""
+
+    problem: Problem
+    penalty: float
+    terms: tuple[str, ...]
+    coefficients: pd.DataFrame
+
+    def predict(self, new_rows: pd.DataFrame) -> pd.Series:
+        """From the shrunken coefficients, on the response's original scale."""
+        fitted = new_design(self.problem, self.terms, new_rows) @ self.coefficients["shrunken"].fillna(0).to_numpy()
+        return pd.Series(on_original_scale(self.problem, fitted), new_rows.index, name="predicted")
+
+    def __repr__(self) -> str:
+        table = self.coefficients[["shrunken", "refitted"]].to_string(na_rep="")
+        return f"At penalty {self.penalty:.4g}: {formula(self.terms)}\n{table}"
+
+
+class LassoPath:
+    """`errors` has the cross-validated mean squared `error` and its `std_error` at each `penalty`. `minimum` is the
+    point of least error, and `one_se` the most penalised point within one standard error of that."""
+
+    def __init__(
+        self,
+        design: PenaltyDesign,
+        method: str,
+        penalties: np.ndarray,
+        fold_errors: np.ndarray,
+        fold_weights: np.ndarray,
+        folds: Folds,
+    ) -> None:
+        self.problem, self.method, self.folds, self._design = design.problem, method, folds, design
+        self.folds_done = len(fold_errors)
+        self._corners = path_corners(method, design, penalties[-1] if design.is_wide else 0)
+        error = np.average(fold_errors, axis=0, weights=fold_weights)
+        # Repeats reuse the rows, so they do not count as further folds.
+        independent = min(self.folds_done, len(folds) // len(folds.labels))
+        spread = np.average((fold_errors - error) ** 2, axis=0, weights=fold_weights)
+        std_error = np.sqrt(spread / max(independent - 1, 1))
+        self.errors = pd.DataFrame({"penalty": penalties, "error": error, "std_error": std_error})
+        best = error.argmin()
+        self.minimum = self.at(penalties[best])
+        self.one_se = self.at(penalties[np.argmax(error <= error[best] + std_error[best])])
+
+    @cached_property
+    def coefficients(self) -> pd.DataFrame:
+        """The shrunken coefficients at each corner of the path, by penalty. Between corners they change linearly."""
+        index = pd.Index(self._corners.penalties, name="penalty")
+        return pd.DataFrame(self._design.in_own_units(self._corners.slopes), index, [INTERCEPT, *self._design.names])
+
+    def standardized(self, penalties: ArrayLike) -> pd.DataFrame:
+        """The shrunken coefficients at these penalties, in standard deviations of the response and of each column."""
+        index = pd.Index(np.atleast_1d(np.asarray(penalties, dtype=float)), name="penalty")
+        return pd.DataFrame(self._corners.at(index.to_numpy()), index, self._design.names)
+
+    @cached_property
+    def models(self) -> pd.DataFrame:
+        """Each set of `terms` on the path, with the `upper` and `lower` penalties between which it holds."""
+        ends = np.r_[np.inf, self._corners.penalties]
+        middles = self._corners.at((ends[:-1] + ends[1:]) / 2)
+        table = pd.DataFrame({"terms": list(map(self._terms_of, middles)), "upper": ends[:-1], "lower": ends[1:]})
+        table = table[table["upper"] > table["lower"]]
+        runs = table.groupby((table["terms"] != table["terms"].shift()).cumsum().to_numpy())
+        return runs.agg({"terms": "first", "upper": "first", "lower": "last"}).reset_index(drop=True)
+
+    def at(self, penalty: float) -> PathPoint:
+        lowest = self._corners.penalties[-1] if self._design.is_wide else 0
+        if not isinstance(penalty, Real) or not float(penalty) >= lowest * (1 - 1e-3):
+            raise InputError(f"The penalty must be a number of at least {lowest:.4g}, not {penalty!r}.")
+        slopes = self._corners.at(np.array([penalty], dtype=float))
+        terms = self._terms_of(slopes[0])
+        fitted = self._design.predict(slopes, np.arange(self.problem.n))[:, 0]
+        return PathPoint(self.problem, float(penalty), terms, _shrunken_and_refitted(self.problem, terms, fitted))
+
+    @cached_property
+    def notes(self) -> list[str]:
+        problem, stopped = self.problem, self.folds_done < len(self.folds)
+        notes = {
+            f"Stopped after {self.folds_done:,} of {counted(len(self.folds), 'fold')}.": stopped,
+            FACTORS: problem.coding.levels,
+            "Forced terms are not penalised.": problem.forced,
+            "The penalty ignores hierarchy; a selected term brings those that it needs.": any(problem.needs.values()),
+        }
+        return [note for note, applies in notes.items() if applies]
+
+    def __repr__(self) -> str:
+        return "\n".join([*self._lines(), self._digest().to_string(na_rep="")])
+
+    def _repr_html_(self) -> str:
+        return captioned(self._lines(), self._digest())
+
+    def _lines(self) -> list[str]:
+        choices = {"Least error": self.minimum, "One standard error": self.one_se}
+        return [
+            f"{METHODS[self.method]} for {self.problem.response}, tuned by {self.folds.description}.",
+            *(f"{name}, at penalty {point.penalty:.4g}: {formula(point.terms)}" for name, point in choices.items()),
+            *self.notes,
+        ]
+
+    def _digest(self) -> pd.DataFrame:
+        points = {"minimum": self.minimum, "one_se": self.one_se}
+        return pd.concat({name: point.coefficients.drop(columns="term") for name, point in points.items()}, axis=1)
+
+    def _terms_of(self, slopes: np.ndarray) -> tuple[str, ...]:
+        return self.problem.with_needs([*self.problem.forced, *compress(self._design.owners, slopes != 0)])
+
+
+def _shrunken_and_refitted(problem: Problem, terms: tuple[str, ...], fitted: np.ndarray) -> pd.DataFrame:
+    """The shrunken fit lies in the span of its terms, so regressing it on them restates it in their coding."""
+    reduction, columns = problem.reduction, problem.columns_of(terms)
+    basis = reduction.basis(columns)
+    means, lengths = reduction.means[columns[basis.kept]], reduction.lengths[columns[basis.kept]]
+    x = (problem.design(terms)[:, basis.kept] - means) / lengths
+    centred = (fitted - reduction.means[-1]) * (1 if problem.weights is None else problem.weights)
+    shrunken = linalg.solve_triangular(basis.triangle, centred @ x, trans="T")
+    along = np.column_stack([shrunken, basis.q.T @ reduction.response * reduction.lengths[-1]])
+    slopes = linalg.solve_triangular(basis.triangle, along)
+    # A term that is only here because another needs it may have no effect of its own.
+    slopes = np.where(np.abs(slopes) > 1e-11 * reduction.lengths[-1], slopes, 0) / lengths[:, None]
+    values = np.full((len(columns) + 1, 2), np.nan)
+    values[0], values[basis.kept + 1] = reduction.means[-1] - means @ slopes, slopes
+    return coefficient_rows(problem, terms).assign(shrunken=values[:, 0], refitted=values[:, 1])

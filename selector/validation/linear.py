@@ -1,0 +1,27 @@
+"""Coefficients in the problem's own coding, for fits that are not one least-squares model."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from selector.models.least_squares import INTERCEPT
+from selector.models.prediction import _new_values, _turned_back, input_columns
+from selector.terms.columns import with_text_names
+from selector.terms.problem import Problem
+
+
+def coefficient_rows(problem: Problem, terms: Sequence[str]) -> pd.DataFrame:
+    """An empty table of coefficients: the intercept, then each design column with its term."""
+    named = [(term, name) for term in terms for name in problem.coding.column_names(problem.definitions[term])]
+    return pd.DataFrame({"term": ["", *(term for term, _ in named)]}, [INTERCEPT, *(name for _, name in named)])
+
+
+def new_design(problem: Problem, terms: tuple[str, ...], new_rows: pd.DataFrame) -> np.ndarray:
+    """New rows in the columns of `coefficient_rows`. A category that the fit never saw gets the average effect."""
+    values = _new_values(problem, input_columns(problem, terms), with_text_names(new_rows))
+    return problem.coding.matrix([problem.definitions[term] for term in terms], values, new_rows.index, True)
+
+
+def on_original_scale(problem: Problem, fitted: np.ndarray) -> np.ndarray:
+    return _turned_back(problem.response_term.parts[0], fitted)

@@ -1,0 +1,151 @@
+"""How often each term and each model is chosen when the search is repeated on subsamples."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from selector.errors import counted
+from selector.models.printing import captioned, formula
+from selector.terms.problem import Problem
+from selector.validation.checks import seeded, whole_number
+from selector.validation.procedure import Procedure, Tally, Terms
+from selector.validation.progress import Progress
+from selector.validation.samples import Sampler
+from selector.validation.subsamples import (
+    FRACTION,
+    MOST_SAMPLES,
+    group_numbers,
+    membership,
+    model_shares,
+    settled_procedure,
+    stopped_note,
+    subsamples,
+)
+
+STAND_IN = -0.3  # Two terms stand in for one another when their being chosen correlates at least this negatively,
+STAND_IN_Z = 3  # by this many standard errors,
+ALIKE = 0.5  # and their columns correlate at least this much.
+
+
+def stability(
+    problem: Problem,
+    method: str | Procedure = "best_subsets",
+    criterion: str | None = None,
+    samples: int = 1000,
+    fraction: float = FRACTION,
+    groups: str | ArrayLike | None = None,
+    seed: int = 0,
+    progress: Progress | None = None,
+    **options: Any,
+) -> "Stability":
+    """Repeat the search on subsamples of the rows, or of whole `groups`. `options` are those of a `Procedure`.
+
+    Each subsample gets one more candidate, of fresh random numbers, which shows how often a useless term is chosen.
+    """
+    procedure = settled_procedure(problem, method, criterion, **options)
+    samples, random = whole_number("samples", samples, 1, MOST_SAMPLES), seeded(seed)
+    drawn = subsamples(group_numbers(problem, groups), fraction, samples, random)
+    noise_random = random.spawn(1)[0]
+    widened, noise = _with_noise(problem, noise_random.normal(size=problem.n))
+    sampler, (column,), tally = Sampler(widened), widened.columns_of([noise]), Tally()
+    chosen, noise_chosen = [], 0
+    for rows in (progress or Progress()).track(drawn, samples):
+        sampler.x[rows, column] = noise_random.normal(size=len(rows))
+        terms = tally.count(procedure.apply(sampler.sample(rows))).terms
+        chosen.append(problem.ordered(terms))
+        noise_chosen += noise in terms
+    description = (
+        f"{procedure.describe(problem)} on {counted(len(chosen), 'subsample')} "
+        f"of {fraction:.0%} of the {'rows' if groups is None else 'groups'}"
+    )
+    notes = stopped_note(len(chosen), samples, "subsamples") + tally.notes
+    return Stability(problem, chosen, noise_chosen / len(chosen), description, notes)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Stability:
+    problem: Problem
+    chosen: list[Terms]  # By subsample, without the noise column.
+    noise_share: float
+    description: str
+    notes: list[str]
+
+    @cached_property
+    def terms(self) -> pd.DataFrame:
+        """By term, commonest first: the `share` of subsamples that chose it, and whether it is `forced`."""
+        names = pd.Index(self.problem.terms, name="term")
+        table = pd.DataFrame({"share": self._members.mean(axis=0), "forced": names.isin(self.problem.forced)}, names)
+        return table.sort_index().sort_values("share", ascending=False, kind="stable")
+
+    @cached_property
+    def models(self) -> pd.DataFrame:
+        return model_shares(self.chosen)
+
+    @cached_property
+    def stand_ins(self) -> pd.DataFrame:
+        """Correlated terms of which one tends to be chosen when the other is not, clearest pair first: the shares of
+        subsamples that chose `either` and `both`, the correlation of their being `chosen_together`, and the size of
+        their `correlation` in the data, which for a factor is the canonical one."""
+        order = np.argsort(self.problem.terms)
+        names, members = np.array(self.problem.terms, dtype=object)[order], self._members[:, order].astype(float)
+        both = members.T @ members / len(members)
+        shares = np.diag(both)
+        spread = np.sqrt(np.where((shares > 0) & (shares < 1), shares * (1 - shares), np.inf))
+        correlation = (both - np.outer(shares, shares)) / np.outer(spread, spread)
+        pairs = first, second = np.nonzero(np.triu(correlation <= min(STAND_IN, -STAND_IN_Z / np.sqrt(len(members)))))
+        table = {
+            "first": names[first],
+            "second": names[second],
+            "either": shares[first] + shares[second] - both[pairs],
+            "both": both[pairs],
+            "chosen_together": correlation[pairs],
+            "correlation": [_likeness(self.problem, pair) for pair in zip(names[first], names[second], strict=True)],
+        }
+        found = pd.DataFrame(table)
+        return found[found["correlation"] >= ALIKE].sort_values("chosen_together", kind="stable", ignore_index=True)
+
+    def __repr__(self) -> str:
+        return "\n".join([*self._lines(), self.terms[["share"]].to_string(max_rows=40, float_format="{:.1%}".format)])
+
+    def _repr_html_(self) -> str:
+        return captioned(self._lines(), self.terms)
+
+    def _lines(self) -> list[str]:
+        terms, share = self.models.iloc[0]
+        return [
+            f"Stability of {self.description}.",
+            f"The commonest model, chosen in {share:.1%}, is {formula(terms)}.",
+            f"A column of pure noise was chosen in {self.noise_share:.1%}.",
+            *self.notes,
+        ]
+
+    @cached_property
+    def _members(self) -> np.ndarray:
+        return membership(self.problem, self.chosen)
+
+
+def _likeness(problem: Problem, pair: tuple[str, str]) -> float:
+    first, second = (problem.reduction.basis(problem.columns_of([term])).q for term in pair)
+    return float(np.linalg.svd(first.T @ second, compute_uv=False).max(initial=0))
+
+
+def _with_noise(problem: Problem, values: np.ndarray) -> tuple[Problem, str]:
+    name = "noise"
+    while name in problem.data.columns:
+        name += "_"
+    widened = Problem(
+        problem.data[list(problem.values)].iloc[problem.rows.used].assign(**{name: values}),
+        problem.response,
+        [*problem.terms, name],
+        problem.forced,
+        problem.weights,
+        problem.family,
+        problem.convention,
+        hierarchy=problem.hierarchy,
+        missing_as_category=problem.missing_as_category,
+    )
+    return widened, name
