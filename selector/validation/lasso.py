@@ -89,7 +89,7 @@ class LassoPath:
         folds: Folds,
     ) -> None:
         self.problem, self.method, self.folds, self._design = design.problem, method, folds, design
-        self.folds_done = len(fold_errors)
+        self.folds_done, self._last = len(fold_errors), penalties[-1]
         self._corners = path_corners(method, design, penalties[-1] if design.is_wide else 0)
         error = np.average(fold_errors, axis=0, weights=fold_weights)
         # Repeats reuse the rows, so they do not count as further folds.
@@ -121,6 +121,16 @@ class LassoPath:
         table = table[table["upper"] > table["lower"]]
         runs = table.groupby((table["terms"] != table["terms"].shift()).cumsum().to_numpy())
         return runs.agg({"terms": "first", "upper": "first", "lower": "last"}).reset_index(drop=True)
+
+    def penalty_of(self, terms: tuple[str, ...]) -> float | None:
+        """A penalty at which the path has these terms, if it ever does: a chosen one, or else mid-stretch."""
+        for point in (self.one_se, self.minimum):
+            if point.terms == terms:
+                return point.penalty
+        for held, upper, lower in self.models.itertuples(index=False):
+            if held == terms:
+                return lower if upper == np.inf else float(np.sqrt(upper * max(lower, min(upper, self._last))))
+        return None
 
     def at(self, penalty: float) -> PathPoint:
         lowest = self._corners.penalties[-1] if self._design.is_wide else 0

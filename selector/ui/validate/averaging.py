@@ -1,5 +1,131 @@
-"""Averaging."""
+"""Averaging: the importance of terms, averaged coefficients, the heaviest models, and averaged predictions."""
 
-from selector.ui.components import Screen
+import numpy as np
+from dash import html
 
-PART = Screen("averaging", "Averaging", [], lambda _: [])
+from selector.analysis.analysis import Analysis
+from selector.analysis.job import Job
+from selector.analysis.predictions import typed_rows
+from selector.errors import counted
+from selector.figures.numbers import brief
+from selector.figures.shares import share_marks, share_plot
+from selector.models.criteria import CRITERIA, default_criterion
+from selector.ui.components import (
+    Markup,
+    Plot,
+    Tree,
+    card,
+    el,
+    field,
+    group,
+    name_cell,
+    number_cell,
+    row,
+    select,
+    table,
+)
+from selector.ui.headline import model_link
+from selector.ui.validate.beyond_controls import models_table, percent, subsample_fields, subsampling_job
+from selector.ui.validate.parts import heading, part, result_markup, result_plot
+from selector.validation.averaged_model import AveragedModel
+from selector.validation.averaging import WEIGHING_CRITERIA, average_by_resampling, average_models
+
+WEIGHTS = {name: CRITERIA[name].label for name in WEIGHING_CRITERIA} | {"resampling": "Resampling"}
+MOST_OF_THE_WEIGHT = 0.9
+
+CARDS = [
+    card(
+        heading("Importance", "ringed: in the selected model"),
+        html.Div(Plot(id="importance"), className="scroll shares"),
+    ),
+    card(
+        heading("Averaged coefficients", "an absent term counts as 0"),
+        Markup(id="averaged-coefficients", className="scroll"),
+    ),
+    card(heading("Heaviest models", "click to select"), Markup(id="averaged-models", className="scroll")),
+    card(heading("Predictions", "for the rows typed on Predict"), Markup(id="averaged-rows", className="scroll")),
+]
+
+
+def _weights(analysis: Analysis) -> str:
+    name = analysis.criterion.name
+    return analysis.spec.beyond.weights or (name if name in WEIGHTS else default_criterion(analysis.problem).name)
+
+
+def _job(analysis: Analysis) -> Job[AveragedModel]:
+    problem, weights, search = analysis.problem, _weights(analysis), analysis.spec.search
+    if weights == "resampling":
+        return subsampling_job(analysis, "averaging", average_by_resampling)
+    limits = search.max_size, search.time_limit
+    return analysis.job(
+        "averaging", (weights, limits), lambda progress: average_models(problem, weights, None, *limits, progress)
+    )
+
+
+def _options(analysis: Analysis) -> list[Tree]:
+    chooser = field("Weights", select(WEIGHTS, _weights(analysis), ["set_beyond", "weights"], name="weights"))
+    return [chooser, *(subsample_fields(analysis) if _weights(analysis) == "resampling" else [])]
+
+
+def _finding(analysis: Analysis, average: AveragedModel) -> Tree:
+    terms, weights = average.models["terms"].iloc[0], average.models["weight"]
+    needed = int(np.searchsorted(weights.cumsum(), MOST_OF_THE_WEIGHT - 1e-9)) + 1
+    rest = f", and it takes {counted(needed, 'model')} to hold {MOST_OF_THE_WEIGHT:.0%}." if needed > 1 else "."
+    share = el("strong", percent(weights.iloc[0]))
+    return group("The heaviest model, ", model_link(analysis, terms), ", holds ", share, " of the weight", rest)
+
+
+def _notes(analysis: Analysis, average: AveragedModel) -> list[str]:
+    untiered = analysis.haystack and _weights(analysis) != "resampling"
+    return [
+        f"Uses {average.covers}.",
+        *average.notes,
+        *(["Haystack terms count as ordinary candidates here."] if untiered else []),
+        "An unconditional standard error (SE) includes the models' disagreement.",
+    ]
+
+
+def _coefficients(_: Analysis, average: AveragedModel) -> Tree:
+    ordered = average.coefficients.sort_values("importance", ascending=False, kind="stable")
+    rows = (
+        row([name_cell(line.Index), number_cell(line.estimate, brief), number_cell(line.std_error, brief)])
+        for line in ordered.itertuples()
+    )
+    return table(["", "Average", "Unconditional SE"], rows, "filling")
+
+
+def _predictions(analysis: Analysis, average: AveragedModel) -> Tree:
+    level = analysis.spec.new_rows.level
+    new_rows = typed_rows(analysis.of(analysis.spec.but(selected=average.terms)))
+    selected = analysis.model.predict(typed_rows(analysis), level)["predicted"]
+    found = average.predict(new_rows, level).assign(selected=selected)
+    rows = (
+        row(
+            [
+                str(line.Index),
+                number_cell(line.predicted, brief),
+                f"{brief(line.fit_lower)} to {brief(line.fit_upper)}",
+                number_cell(line.selected, brief),
+            ]
+        )
+        for line in found.itertuples()
+    )
+    return group(
+        table(["Row", "Average", f"{100 * level:g}% for the fit", "Selected model"], rows, "numbered"),
+        el("p.small", "A predictor with no typed value is at its median, or its commonest category."),
+    )
+
+
+VIEWS = [
+    *result_plot(
+        "importance",
+        _job,
+        lambda _, average: share_plot(average.importance, "Weight of the models with the term"),
+        lambda a, average: share_marks(average.importance, a.selected),
+    ),
+    result_markup("averaged-coefficients", _job, _coefficients),
+    result_markup("averaged-models", _job, lambda a, average: models_table(a, average.models, "weight", "Weight")),
+    result_markup("averaged-rows", _job, _predictions),
+]
+
+PART = part("averaging", "Averaging", _job, _options, _finding, CARDS, VIEWS, _notes)

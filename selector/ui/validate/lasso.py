@@ -1,5 +1,90 @@
-"""Lasso."""
+"""Lasso: the coefficient path, its cross-validated error, and shrunken beside refitted coefficients."""
 
-from selector.ui.components import Screen
+from selector.analysis.analysis import Analysis
+from selector.analysis.job import Job
+from selector.analysis.validating import folds_key, folds_of
+from selector.errors import counted
+from selector.figures.lasso import error_marks, lasso_error_plot, lasso_path_plot, path_marks
+from selector.figures.numbers import brief
+from selector.ui.components import (
+    Markup,
+    Plot,
+    Tree,
+    card,
+    el,
+    field,
+    group,
+    name_cell,
+    number_cell,
+    row,
+    select,
+    table,
+)
+from selector.ui.headline import model_link
+from selector.ui.validate.controls import fold_fields
+from selector.ui.validate.parts import heading, part, result_markup, result_plot
+from selector.validation.lasso import LassoPath, lasso
 
-PART = Screen("lasso", "Lasso", [], lambda _: [])
+PATHS = {"lasso": "Lasso", "lar": "Least angle"}
+SHRUNKEN = "Shrunken coefficients are the penalised fit. Every other view refits the selected terms by least squares."
+
+CARDS = [
+    card(heading("The path", "click to select the terms there; dark: in at 1 SE"), Plot(id="lasso-path")),
+    card("Shrunken and refitted", Markup(id="lasso-coefficients", className="scroll"), kind="tall"),
+    card(heading("Cross-validated error", "± one standard error (SE)"), Plot(id="lasso-error")),
+]
+
+
+def _job(analysis: Analysis) -> Job[LassoPath]:
+    problem, method = analysis.problem, analysis.spec.beyond.path
+    key = method, folds_key(analysis)
+    return analysis.job("lasso", key, lambda progress: lasso(problem, method, folds_of(analysis), progress=progress))
+
+
+def _options(analysis: Analysis) -> list[Tree]:
+    chooser = select(PATHS, analysis.spec.beyond.path, ["set_beyond", "path"], name="path")
+    return [field("Path", chooser), *fold_fields(analysis)]
+
+
+def _finding(analysis: Analysis, path: LassoPath) -> Tree:
+    least, simplest = path.minimum.terms, path.one_se.terms
+    opening = f"{'The lasso' if path.method == 'lasso' else 'Least angle regression'} predicts best with "
+    if least == simplest:
+        return group(opening, model_link(analysis, least), ", and nothing simpler is within one standard error.")
+    best = model_link(analysis, least, counted(len(least), "term"))
+    return group(opening, best, "; the simplest fit within one standard error is ", model_link(analysis, simplest), ".")
+
+
+def _coefficients(analysis: Analysis, path: LassoPath) -> Tree:
+    penalty = path.penalty_of(analysis.selected)
+    point = path.one_se if penalty is None else path.at(penalty)
+    which = {path.minimum.penalty: ", the least error", path.one_se.penalty: ", the 1 SE choice"}
+    where = "The selected model is not on the path. These are" if penalty is None else "The selected terms"
+    rows = (
+        row([name_cell(name), number_cell(shrunken, brief), number_cell(refitted, brief)])
+        for name, _, shrunken, refitted in point.coefficients.itertuples()
+    )
+    return group(
+        el("p.small", f"{where} at penalty {brief(point.penalty, 3)}{which.get(point.penalty, '')}."),
+        table(["", "Shrunken", "Refitted"], rows, "filling"),
+    )
+
+
+def _ids(analysis: Analysis, path: LassoPath) -> list[str]:
+    return analysis.model_ids(path.models["terms"])
+
+
+VIEWS = [
+    *result_plot(
+        "lasso-path", _job, lambda a, path: lasso_path_plot(path, _ids(a, path)), lambda a, p: path_marks(p, a.selected)
+    ),
+    *result_plot(
+        "lasso-error",
+        _job,
+        lambda a, path: lasso_error_plot(path, _ids(a, path)),
+        lambda a, path: error_marks(path, a.selected),
+    ),
+    result_markup("lasso-coefficients", _job, _coefficients),
+]
+
+PART = part("lasso", "Lasso", _job, _options, _finding, CARDS, VIEWS, lambda _, path: [SHRUNKEN, *path.notes])

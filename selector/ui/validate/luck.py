@@ -1,5 +1,51 @@
-"""Luck."""
+"""Could luck do this? The real result among the search's results on shuffled responses."""
 
-from selector.ui.components import Screen
+from selector.analysis.analysis import Analysis
+from selector.analysis.job import Job
+from selector.errors import counted
+from selector.figures.luck import luck_plot
+from selector.figures.numbers import digits, fixed
+from selector.ui.components import Plot, Tree, card, el, group
+from selector.ui.headline import model_link
+from selector.ui.validate.beyond_controls import count_field, repeat_fields, repeating_job
+from selector.ui.validate.controls import what_is_judged
+from selector.ui.validate.parts import heading, part, result_plot
+from selector.validation.luck import LuckTest, luck_test
 
-PART = Screen("luck", "Luck", [], lambda _: [])
+LEVEL = 0.05
+KEY = "the whole search, rerun on each shuffle; dark bars did as well as the real response"
+CARDS = [card(heading("Could luck do this?", KEY), Plot(id="luck-plot"), kind="wide")]
+
+
+def _job(analysis: Analysis) -> Job[LuckTest]:
+    return repeating_job(analysis, "luck", luck_test, shuffles=analysis.spec.beyond.shuffles)
+
+
+def _options(analysis: Analysis) -> list[Tree]:
+    return repeat_fields(analysis, count_field(analysis, "Shuffles", "shuffles"))
+
+
+def _finding(analysis: Analysis, test: LuckTest) -> Tree:
+    verdict = "Luck is an unlikely explanation" if test.p_value <= LEVEL else "Luck could do this"
+    if 1 / (len(test.shuffled) + 1) > LEVEL:
+        verdict = "Too few shuffles to tell"
+    return group(
+        el("strong", verdict),
+        f": {test.as_good or 'none'} of {counted(len(test.shuffled), 'shuffle')} fit as well as ",
+        model_link(analysis, test.terms, "the model chosen"),
+        f" for the real response (R² {fixed(test.observed, 3)} against {fixed(test.shuffled.mean(), 3)} on average; "
+        f"p = {digits(test.p_value, 2)}).",
+    )
+
+
+def _notes(analysis: Analysis, test: LuckTest) -> list[str]:
+    return [
+        *test.notes,
+        "A small p says that some candidate matters, not that each chosen one does.",
+        what_is_judged(analysis),
+    ]
+
+
+VIEWS = result_plot("luck-plot", _job, lambda _, test: luck_plot(test))
+
+PART = part("luck", "Luck", _job, _options, _finding, CARDS, VIEWS, _notes)

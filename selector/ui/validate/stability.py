@@ -1,5 +1,81 @@
-"""Stability."""
+"""Stability: how often each term and each model is chosen on subsamples, and which terms replace one another."""
 
-from selector.ui.components import Screen
+from dash import html
 
-PART = Screen("stability", "Stability", [], lambda _: [])
+from selector.analysis.analysis import Analysis
+from selector.analysis.job import Job
+from selector.figures.numbers import fixed
+from selector.figures.shares import share_marks, share_plot
+from selector.ui.components import Markup, Plot, Tree, card, el, group, name_cell, number_cell, row, table
+from selector.ui.headline import model_link
+from selector.ui.validate.beyond_controls import MOST_MODELS, models_table, percent, subsample_fields, subsampling_job
+from selector.ui.validate.parts import heading, part, result_markup, result_plot
+from selector.validation.stability import Stability, stability
+
+CARDS = [
+    card(
+        heading("Terms", "ringed: in the selected model"),
+        html.Div(Plot(id="stability-terms"), className="scroll shares"),
+        kind="tall",
+    ),
+    card(heading("Commonest models", "click to select"), Markup(id="stability-models", className="scroll")),
+    card(heading("Stand-ins", "alike, and chosen in place of each other"), Markup(id="stand-ins", className="scroll")),
+]
+
+
+def _job(analysis: Analysis) -> Job[Stability]:
+    return subsampling_job(analysis, "stability", stability)
+
+
+def _finding(analysis: Analysis, found: Stability) -> Tree:
+    share = found.chosen.count(analysis.selected) / len(found.chosen)
+    free = found.terms.loc[~found.terms["forced"], "share"]
+    return group(
+        "The ",
+        model_link(analysis, analysis.selected, "selected model"),
+        " is chosen in ",
+        el("strong", percent(share) if share else "none"),
+        f" of the subsamples; {(free > 0.5).sum():,} of the {len(free):,} candidates are chosen more than half the "
+        f"time, and pure noise {percent(found.noise_share)} of the time.",
+    )
+
+
+def _notes(_: Analysis, found: Stability) -> list[str]:
+    return [
+        f"Repeats {found.description}; different models chosen: {len(found.models):,}.",
+        "Each subsample has one more candidate, of fresh random numbers. Its rate is an average: "
+        "a useless term can beat it by luck.",
+        *found.notes,
+    ]
+
+
+def _stand_ins(_: Analysis, found: Stability) -> Tree:
+    if found.stand_ins.empty:
+        return el("p.reason", "No two correlated terms clearly take each other's place.")
+    rows = (
+        row(
+            [
+                name_cell(f"{pair.first} or {pair.second}"),
+                number_cell(pair.correlation, lambda value: fixed(value, 2)),
+                number_cell(pair.either, percent),
+                number_cell(pair.both, percent),
+            ]
+        )
+        for pair in found.stand_ins.head(MOST_MODELS).itertuples()
+    )
+    either = el("abbr", "Either", title="The share of subsamples that chose at least one of the two")
+    return table(["Pair", "Correlation", either, "Both"], rows, "filling")
+
+
+VIEWS = [
+    *result_plot(
+        "stability-terms",
+        _job,
+        lambda _, found: share_plot(found.terms["share"], "Chosen in", found.noise_share),
+        lambda a, found: share_marks(found.terms["share"], a.selected),
+    ),
+    result_markup("stability-models", _job, lambda a, found: models_table(a, found.models, "share", "Chosen in")),
+    result_markup("stand-ins", _job, _stand_ins),
+]
+
+PART = part("stability", "Stability", _job, subsample_fields, _finding, CARDS, VIEWS, _notes)

@@ -1,0 +1,46 @@
+"""A share for each term: how often it is chosen, or how much weight it holds."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+from selector.figures.theme import GUIDE, PALE, STRONG, Figure, Mark, axis, figure, line, note, on_click, points, text
+
+MOST_UNSCROLLED = 20
+FEWEST_LINES = 8
+LINE_PIXELS = 17
+
+
+def share_plot(shares: pd.Series, title: str, noise: float | None = None) -> Figure:
+    """`shares` is by term, largest first. Terms at or below the `noise` yardstick are pale."""
+    rows, names = np.arange(len(shares)), [text(term, 22) for term in shares.index]
+    colours = np.where(shares > (-1 if noise is None else noise), STRONG, PALE).tolist()
+    stems = {"type": "bar", "orientation": "h", "y": rows.tolist()}
+    hover = [f"{text(term)}: {share:.1%}<br>Click to add or remove it" for term, share in shares.items()]
+    # An unseen bar under each line takes its hover and its click.
+    targets = {"x": [1] * len(rows), "width": 1, "marker": {"opacity": 0}, "hovertext": hover, "hoverinfo": "text"}
+    traces = [
+        stems | {"x": shares.tolist(), "width": 0.12, "marker": {"color": colours}, "hoverinfo": "skip"},
+        points(shares, rows, marker={"color": colours, "size": 8}, hoverinfo="skip"),
+        stems | targets | {"meta": on_click("toggle_term", shares.index)},
+    ]
+    lines, notes = max(len(rows), FEWEST_LINES), []
+    if noise is not None:
+        traces.insert(0, line([noise, noise], [-0.7, lines], GUIDE, "dash"))
+        notes = [note(f"pure noise, {noise:.0%}", noise, -1, xanchor="left" if noise < 0.5 else "right")]
+    top = -0.6 if noise is None else -1.4
+    labels = {"tickvals": rows.tolist(), "ticktext": names, "automargin": True}
+    return figure(
+        traces,
+        xaxis=axis(title, [-0.04, 1.05], tickformat=".0%", dtick=0.25, side="top", fixedrange=True),
+        yaxis=axis("", [lines - 0.4, top], showgrid=False, fixedrange=True, **labels),
+        annotations=notes,
+        barmode="overlay",
+        margin={"l": 48, "r": 10, "t": 36, "b": 2},
+        **({"height": LINE_PIXELS * lines + 60} if lines > MOST_UNSCROLLED else {}),
+    )
+
+
+def share_marks(shares: pd.Series, selected: Iterable[str]) -> list[Mark]:
+    return [Mark(float(shares[term]), shares.index.get_loc(term)) for term in selected]
