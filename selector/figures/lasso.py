@@ -66,7 +66,7 @@ def lasso_error_plot(path: LassoPath, model_ids: Sequence[str] | None = None) ->
     ]
     # Overfitting can raise the error without bound, which would flatten the part that matters.
     span = padded(np.r_[low[error.argmin()], high.clip(upper=2 * high.iloc[0])])
-    return _against_penalty(path, traces, axis("Mean squared error", span, nticks=5), model_ids)
+    return _against_penalty(path, traces, axis("Error", span, nticks=5), model_ids)
 
 
 def path_marks(path: LassoPath, selected: tuple[str, ...]) -> list[Mark]:

@@ -26,11 +26,15 @@ def luck_plot(test: LuckTest) -> Figure:
     height = 1.12 * (counts[0] + counts[1]).max()
     side = {"xanchor": "right", "xshift": -4} if test.observed > top / 2 else {"xanchor": "left", "xshift": 4}
     label = note(f"<b>The real response, {test.observed:.3f}</b>", test.observed, height, yanchor="top", **side)
-    title = "Share explained of what forced terms leave" if test.problem.forced else "R² of the chosen model"
+    labels = [label | {"font": {"size": 12}}]
+    if empty := int(np.sum(test.shuffled <= TIE)):
+        words = f"The search found nothing in {empty:,}"
+        labels.append(note(words, edges[1], counts[0][0] + counts[1][0], xanchor="left", yanchor="top", xshift=4))
+    title = f"{'Partial ' * bool(test.problem.forced)}R² of the chosen model"
     return figure(
         [*bars, line([test.observed] * 2, [0, height], STRONG, "solid")],
         xaxis=axis(title, [-0.02 * top, 1.03 * top], showgrid=False),
         yaxis=axis("Shuffles", [0, height]),
-        annotations=[label | {"font": {"size": 12}}],
+        annotations=labels,
         barmode="stack",
     )

@@ -6,13 +6,23 @@ import numpy as np
 import pandas as pd
 
 from selector.figures.theme import GUIDE, PALE, STRONG, Figure, Mark, axis, figure, line, note, on_click, points, text
+from selector.validation.averaged_model import AveragedModel
+from selector.validation.stability import Stability
 
 MOST_UNSCROLLED = 20
 FEWEST_LINES = 8
 LINE_PIXELS = 17
 
 
-def share_plot(shares: pd.Series, title: str, noise: float | None = None) -> Figure:
+def stability_plot(found: Stability) -> Figure:
+    return _share_plot(found.terms["share"], "Chosen in", found.noise_share)
+
+
+def importance_plot(average: AveragedModel) -> Figure:
+    return _share_plot(average.importance, "Weight of the models with the term")
+
+
+def _share_plot(shares: pd.Series, title: str, noise: float | None = None) -> Figure:
     """`shares` is by term, largest first. Terms at or below the `noise` yardstick are pale."""
     rows, names = np.arange(len(shares)), [text(term, 22) for term in shares.index]
     colours = np.where(shares > (-1 if noise is None else noise), STRONG, PALE).tolist()

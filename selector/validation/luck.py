@@ -56,7 +56,7 @@ def luck_test(
     ]
     notes = {
         "The forced terms keep their effect: only their model's residuals are shuffled (Freedman–Lane), "
-        "and R² is the share of what they leave.": problem.forced,
+        "and partial R² is the share explained of what they leave.": problem.forced,
         "Groups stay together: rows are shuffled within each, and groups of equal size change places.": (
             groups is not None
         ),
@@ -87,11 +87,12 @@ class LuckTest:
         return (self.as_good + 1) / (len(self.shuffled) + 1)
 
     def __repr__(self) -> str:
+        r2 = "partial R²" if self.problem.forced else "R²"
         return "\n".join(
             [
-                f"On the real response, {self.description} finds {formula(self.terms)}, with R² {self.observed:.4f}.",
+                f"On the real response, {self.description} finds {formula(self.terms)}, with {r2} {self.observed:.4f}.",
                 f"{self.as_good:,} of {counted(len(self.shuffled), 'shuffle')} did as well (p = {self.p_value:.3g}); "
-                f"their R² averaged {self.shuffled.mean():.4f}.",
+                f"their {r2} averaged {self.shuffled.mean():.4f}.",
                 *self.notes,
             ]
         )

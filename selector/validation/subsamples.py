@@ -16,7 +16,7 @@ from selector.terms.problem import Problem
 from selector.validation.checks import per_row
 from selector.validation.procedure import Procedure, Terms
 
-FRACTION = 0.632  # The share of distinct rows in a bootstrap sample.
+FRACTION = 0.63  # About the share of distinct rows in a bootstrap sample.
 MOST_SAMPLES = 1_000_000
 
 

@@ -8,7 +8,7 @@ from selector.analysis.job import Job
 from selector.analysis.predictions import typed_rows
 from selector.errors import counted
 from selector.figures.numbers import brief
-from selector.figures.shares import share_marks, share_plot
+from selector.figures.shares import importance_plot, share_marks
 from selector.models.criteria import CRITERIA, default_criterion
 from selector.ui.components import (
     Markup,
@@ -120,7 +120,7 @@ VIEWS = [
     *result_plot(
         "importance",
         _job,
-        lambda _, average: share_plot(average.importance, "Weight of the models with the term"),
+        lambda _, average: importance_plot(average),
         lambda a, average: share_marks(average.importance, a.selected),
     ),
     result_markup("averaged-coefficients", _job, _coefficients),

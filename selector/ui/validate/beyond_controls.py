@@ -55,7 +55,7 @@ def models_table(analysis: Analysis, models: pd.DataFrame, column: str, heading:
     shown = models.head(MOST_MODELS)
     rows = (
         row(
-            [el("td.name", formula(terms, 12), title=formula(terms)), number_cell(share, percent)],
+            [el("td.name", formula(terms, 12), title=formula(terms)), number_cell(share, "{:.1%}".format)],
             ["select", model_id],
             aria_selected=terms == analysis.selected,
         )

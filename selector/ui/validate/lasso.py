@@ -29,9 +29,9 @@ PATHS = {"lasso": "Lasso", "lar": "Least angle"}
 SHRUNKEN = "Shrunken coefficients are the penalised fit. Every other view refits the selected terms by least squares."
 
 CARDS = [
-    card(heading("The path", "click to select the terms there; dark: in at 1 SE"), Plot(id="lasso-path")),
+    card(heading("The path", "click to select a model; dark lines are those kept at 1 SE"), Plot(id="lasso-path")),
     card("Shrunken and refitted", Markup(id="lasso-coefficients", className="scroll"), kind="tall"),
-    card(heading("Cross-validated error", "± one standard error (SE)"), Plot(id="lasso-error")),
+    card(heading("Cross-validated error", "mean squared, ± one standard error (SE)"), Plot(id="lasso-error")),
 ]
 
 

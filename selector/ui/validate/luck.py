@@ -4,7 +4,7 @@ from selector.analysis.analysis import Analysis
 from selector.analysis.job import Job
 from selector.errors import counted
 from selector.figures.luck import luck_plot
-from selector.figures.numbers import digits, fixed
+from selector.figures.numbers import fixed
 from selector.ui.components import Plot, Tree, card, el, group
 from selector.ui.headline import model_link
 from selector.ui.validate.beyond_controls import count_field, repeat_fields, repeating_job
@@ -33,8 +33,8 @@ def _finding(analysis: Analysis, test: LuckTest) -> Tree:
         el("strong", verdict),
         f": {test.as_good or 'none'} of {counted(len(test.shuffled), 'shuffle')} fit as well as ",
         model_link(analysis, test.terms, "the model chosen"),
-        f" for the real response (R² {fixed(test.observed, 3)} against {fixed(test.shuffled.mean(), 3)} on average; "
-        f"p = {digits(test.p_value, 2)}).",
+        f" for the real response (p = {test.p_value:.2g}). Its {'partial ' * bool(test.problem.forced)}R² is "
+        f"{fixed(test.observed, 3)}; theirs average {fixed(test.shuffled.mean(), 3)}.",
     )
 
 

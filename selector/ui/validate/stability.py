@@ -5,7 +5,7 @@ from dash import html
 from selector.analysis.analysis import Analysis
 from selector.analysis.job import Job
 from selector.figures.numbers import fixed
-from selector.figures.shares import share_marks, share_plot
+from selector.figures.shares import share_marks, stability_plot
 from selector.ui.components import Markup, Plot, Tree, card, el, group, name_cell, number_cell, row, table
 from selector.ui.headline import model_link
 from selector.ui.validate.beyond_controls import MOST_MODELS, models_table, percent, subsample_fields, subsampling_job
@@ -71,7 +71,7 @@ VIEWS = [
     *result_plot(
         "stability-terms",
         _job,
-        lambda _, found: share_plot(found.terms["share"], "Chosen in", found.noise_share),
+        lambda _, found: stability_plot(found),
         lambda a, found: share_marks(found.terms["share"], a.selected),
     ),
     result_markup("stability-models", _job, lambda a, found: models_table(a, found.models, "share", "Chosen in")),
