@@ -58,6 +58,8 @@ class Host(Protocol):
 
     def job(self, name: str, key: str, work: Work[T], eager: bool) -> Job[T]: ...
 
+    def finished_job(self, key: str) -> Job | None: ...
+
 
 class Analysis:
     def __init__(self, spec: Spec, host: Host) -> None:
@@ -77,6 +79,9 @@ class Analysis:
         if name not in self.jobs:
             self.jobs[name] = self.host.job(name, digest(name, self.problem_key, key), work, eager)
         return self.jobs[name]
+
+    def finished_job(self, name: str, key: tuple) -> Job | None:
+        return self.host.finished_job(digest(name, self.problem_key, key))
 
     @cached_property
     def typed_key(self) -> str:

@@ -1,7 +1,7 @@
 """What every kind of validation takes from the spec: the procedure to repeat, and the folds."""
 
 from selector.analysis.analysis import Analysis
-from selector.errors import InputError, counted
+from selector.errors import InputError, counted, listing
 from selector.validation.folds import LEAVE_ONE_OUT, Folds, make_folds
 from selector.validation.procedure import Procedure
 
@@ -67,6 +67,13 @@ def manual_choices(analysis: Analysis, method: str | None = None) -> list[str]:
         "the model that stepwise starts from": walks and spec.stepwise.start and not _starts_from_all(analysis),
     }
     return [choice for choice, made in choices.items() if made]
+
+
+def what_is_judged(analysis: Analysis, method: str | None = None) -> str:
+    procedure, manual = procedure_of(analysis, method).describe(analysis.problem), manual_choices(analysis, method)
+    return f"This judges the procedure, {procedure}, and not any one model." + (
+        f" It cannot repeat your own choices: {listing(manual, 9)}." if manual else ""
+    )
 
 
 def _starts_from_all(analysis: Analysis) -> bool:

@@ -77,6 +77,10 @@ class Jobs:
                 self._runs.pop((tab, name), None)
         return job
 
+    def finished(self, key: str) -> Job | None:
+        with self._lock:
+            return self._finished.get(key)
+
     def stop(self, tab: str, name: str) -> None:
         """End a job, keeping what it has done."""
         with self._lock:

@@ -28,7 +28,8 @@ class Stoppable(Protocol):
     def stop(self) -> None: ...
 
 
-K, V = TypeVar("K"), TypeVar("V", bound=Stoppable)
+K = TypeVar("K")
+V = TypeVar("V", bound=Stoppable)
 
 
 class Running(LRUCache[K, V]):

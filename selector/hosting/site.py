@@ -72,3 +72,6 @@ class Visit:
 
     def job(self, name: str, key: str, work: Work, eager: bool) -> Job:
         return self.site.jobs.state(self.tab, name, key, work, eager)
+
+    def finished_job(self, key: str) -> Job | None:
+        return self.site.jobs.finished(key)

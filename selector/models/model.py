@@ -36,6 +36,8 @@ def checked_terms(problem: Problem, terms: Names) -> tuple[str, ...]:
 
 
 class Model:
+    caveat = AFTER_SELECTION
+
     def __init__(self, problem: Problem, terms: tuple[str, ...]) -> None:
         self.problem, self.terms = problem, terms
         named = [(term, name) for term in terms for name in problem.coding.column_names(problem.definitions[term])]
@@ -150,10 +152,10 @@ class Model:
         return predict(self.problem, self.terms, self.solution, new_rows, level)
 
     def __repr__(self) -> str:
-        return "\n".join([self._title(), self._digest().to_string(na_rep=""), *self.notes, AFTER_SELECTION])
+        return "\n".join([self._title(), self._digest().to_string(na_rep=""), *self.notes, self.caveat])
 
     def _repr_html_(self) -> str:
-        return captioned([self._title(), *self.notes, AFTER_SELECTION], self._digest())
+        return captioned([self._title(), *self.notes, self.caveat], self._digest())
 
     def _digest(self) -> pd.DataFrame:
         return self.coefficients[["estimate", "std_error", "lower", "upper", "p_value", "vif"]]

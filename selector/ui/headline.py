@@ -8,6 +8,7 @@ from selector.errors import counted, quoted
 from selector.models.criteria import CRITERIA, NEAR_BEST
 from selector.models.printing import formula
 from selector.ui.components import Markup, Tree, button, el, group, link, markup_view, prose, select
+from selector.ui.honest import honest_r2
 
 LONGEST_SPELLED = 110
 NUMBER_WORDS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
@@ -30,7 +31,8 @@ def _finding(analysis: Analysis) -> Tree:
     )
     opening = "Best by " if _winner_is_proven(analysis) or criterion.source == "press" else "Best so far by "
     scope = " among those listed" if criterion.source == "press" and analysis.n_best else ""
-    return el("p", opening, menu, f"{scope} is ", model_link(analysis, ranking.winner), ". ", _rivals(analysis))
+    winner = model_link(analysis, ranking.winner)
+    return el("p", opening, menu, f"{scope} is ", winner, ". ", _rivals(analysis), " ", honest_r2(analysis))
 
 
 def _rivals(analysis: Analysis) -> Tree:

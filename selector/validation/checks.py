@@ -9,11 +9,21 @@ from selector.search.subsets import _whole as whole_number
 from selector.terms.columns import rows_named
 from selector.terms.problem import Problem
 
-__all__ = ["per_row", "seeded", "whole_number"]
+__all__ = ["group_numbers", "per_row", "seeded", "whole_number"]
 
 
 def seeded(seed: int) -> np.random.Generator:
     return np.random.default_rng(whole_number("seed", seed, 0))
+
+
+def group_numbers(problem: Problem, groups: str | ArrayLike | None) -> np.ndarray | None:
+    """Each row's group, numbered from 0."""
+    if groups is None:
+        return None
+    numbers = pd.factorize(per_row(problem, groups, "groups"), sort=True)[0]
+    if not numbers.any():
+        raise InputError("Every row is in the same group. Choose groups that differ.")
+    return numbers
 
 
 def per_row(problem: Problem, given: str | ArrayLike, what: str) -> pd.Series:

@@ -135,7 +135,7 @@ def _in_order(problem: Problem, count: int, order: str | ArrayLike) -> Folds:
     times, _ = _numbered(problem, order, "time order")
     sizes = np.bincount(times)
     before = np.cumsum(sizes) - sizes  # Rows at the same time share a block.
-    start = before[min(np.searchsorted(before, problem.n / 2), len(before) - 1)]
+    start = before[min(int(np.searchsorted(before, problem.n / 2)), len(before) - 1)]
     blocks = np.where(before < start, -1, (before - start) * count // (problem.n - start))
     blocks = np.unique(blocks, return_inverse=True)[1]
     words = f"{counted(int(blocks.max()), 'fold')} in time order{_of(order, ' of ')}"

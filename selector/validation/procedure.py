@@ -4,10 +4,11 @@ import copy
 import sys
 from dataclasses import dataclass, field, replace
 from itertools import compress
+from typing import Any
 
 import numpy as np
 
-from selector.errors import InputError, counted
+from selector.errors import InputError, counted, quoted
 from selector.models.criteria import CRITERIA, Criterion, criterion_named, default_criterion
 from selector.models.press import press
 from selector.search.hunt import Hunt
@@ -164,6 +165,14 @@ class Procedure:
             winners = [listed[criterion.loss(problem, squares, found.sizes + 1).argmin()]] if listed else []
         path = models(found.take(np.diff(found.sizes, prepend=-1) > 0)) if every_size else []
         return _Outcome(winners[0] if winners else problem.forced, path or [problem.forced], proven, path_proven)
+
+
+def procedure_for(problem: Problem, method: str | Procedure, criterion: str | None, **options: Any) -> Procedure:
+    """From a public function's arguments: a `Procedure`, or its fields."""
+    base = method if isinstance(method, Procedure) else Procedure(method)
+    if strangers := set(options).difference(vars(base)):
+        raise InputError(f"There is no option {quoted(sorted(strangers))}. Choose from {quoted(vars(base), 12)}.")
+    return replace(base, criterion=base.criterion if criterion is None else criterion, **options).checked(problem)
 
 
 @dataclass(frozen=True)

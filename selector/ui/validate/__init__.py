@@ -18,9 +18,11 @@ from dash import html
 
 from selector.analysis.analysis import Analysis
 from selector.ui.components import Markup, Screen, Tree, View, button, el, markup_view
-from selector.ui.validate import averaging, lasso, luck, stability
+from selector.ui.validate import averaging, contest, cross, holdout, lasso, luck, shrinkage, stability
 
-PARTS = {module.PART.name: module.PART for module in (lasso, stability, luck, averaging)}
+PARTS = {
+    module.PART.name: module.PART for module in (cross, holdout, shrinkage, contest, lasso, stability, luck, averaging)
+}
 
 LAYOUT = [
     Markup(id="validate-tabs"),
@@ -44,7 +46,7 @@ def _tabs(analysis: Analysis) -> Tree:
 
 def _views(analysis: Analysis) -> Iterator[View]:
     yield markup_view("validate-tabs", _tabs)
-    yield from PARTS.get(analysis.spec.view.validate_view, lasso.PART).views(analysis)
+    yield from PARTS[analysis.spec.view.validate_view].views(analysis)
 
 
 SCREEN = Screen("validate", "Validate", LAYOUT, _views)

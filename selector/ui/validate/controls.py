@@ -1,8 +1,8 @@
 """Controls and small print that several parts share."""
 
 from selector.analysis.analysis import Analysis
-from selector.analysis.validating import COLUMN_ROLES, manual_choices, procedure_of
-from selector.errors import listing
+from selector.analysis.validating import COLUMN_ROLES
+from selector.analysis.validating import what_is_judged as what_is_judged
 from selector.ui.components import Tree, entry, field, select
 
 METHODS = {"best_subsets": "Best subsets", "stepwise": "Stepwise"}
@@ -57,10 +57,3 @@ def fold_fields(analysis: Analysis) -> list[Tree]:
         scheme in ("random", "grouped") and number_field(analysis, "Repeats", "repeats"),
         scheme in ("random", "grouped") and seed_field(analysis),
     ]
-
-
-def what_is_judged(analysis: Analysis, method: str | None = None) -> str:
-    procedure, manual = procedure_of(analysis, method).describe(analysis.problem), manual_choices(analysis, method)
-    return f"This judges the procedure, {procedure}, and not any one model." + (
-        f" It cannot repeat your own choices: {listing(manual, 9)}." if manual else ""
-    )

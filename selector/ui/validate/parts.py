@@ -9,6 +9,7 @@ from dash.development.base_component import Component
 from selector.analysis.analysis import Analysis
 from selector.analysis.job import Job
 from selector.errors import InputError
+from selector.figures.numbers import fixed
 from selector.figures.theme import Figure, Mark
 from selector.ui.components import (
     Markup,
@@ -97,6 +98,13 @@ def result_plot(
 def heading(title: str, key: str = "") -> Component:
     """A card's heading, with a few words on how to read it."""
     return Markup(className="card-head", tree=group(el("h2", title), key and el("small", key, title=key)))
+
+
+def tile(label: str, meaning: str, value: float, std_error: float | None, name: str) -> Tree:
+    """One large figure, for a `dl.tiles`. The first in the list leads."""
+    spread = std_error is not None and el("small", f"± {fixed(std_error, 3)} SE")
+    figure = el("b", fixed(value, 3), title=repr(float(value)), data_figure=name)
+    return el("div", el("dt", label), el("dd", figure, spread), el("dd.small", meaning))
 
 
 def _status(job: Job) -> Tree:

@@ -1,0 +1,84 @@
+"""The background jobs of cross-validation, the hold-out, shrinkage and the contest."""
+
+from selector.analysis.analysis import Analysis
+from selector.analysis.job import Job
+from selector.analysis.validating import folds_key, folds_of, groups_of, procedure_of
+from selector.validation.contest import Contest, contest
+from selector.validation.cross import CrossValidation, cross_validate
+from selector.validation.holdout import Holdout, train_validate_test
+from selector.validation.progress import Progress
+from selector.validation.shrinkage import Shrinkage, shrinkage
+
+# Within these, cross-validation takes moments, and so starts unasked.
+CHEAP_COLUMNS, CHEAP_WIDE_COLUMNS, CHEAP_CELLS, CHEAP_FOLDS = 45, 22, 1_000_000, 50
+
+
+def cross_job(analysis: Analysis, method: str | None = None, eager: bool = True) -> Job[CrossValidation]:
+    problem, procedure = analysis.problem, procedure_of(analysis, method)
+
+    def work(progress: Progress) -> CrossValidation:
+        return cross_validate(problem, procedure, folds=folds_of(analysis), progress=progress)
+
+    return analysis.job(*_cross_inputs(analysis, method), work, eager)
+
+
+def honest_job(analysis: Analysis) -> Job[CrossValidation] | None:
+    """Cross-validation of Explore's search: if it is cheap, on show, or already done."""
+    spec = analysis.spec
+    on_show = (spec.view.screen, spec.view.validate_view, spec.validation.method) == (
+        "validate",
+        "cross",
+        "best_subsets",
+    )
+    if on_show or _is_cheap(analysis):
+        return cross_job(analysis, "best_subsets", eager=on_show)
+    return analysis.finished_job(*_cross_inputs(analysis, "best_subsets"))
+
+
+def holdout_job(analysis: Analysis) -> Job[Holdout]:
+    problem, options, groups = analysis.problem, analysis.spec.validation, groups_of(analysis)
+    held = options.validate_percent, options.test_percent
+    split = options.split_column or tuple(percent / 100 for percent in (100 - sum(held), *held))
+    path = options.path if options.path == "lasso" else procedure_of(analysis, options.path)
+    seed = 0 if options.split_column else options.seed
+    return analysis.job(
+        "holdout",
+        (split, path, seed, groups),
+        lambda progress: train_validate_test(problem, split, path, seed=seed, groups=groups, progress=progress),
+    )
+
+
+def shrinkage_job(analysis: Analysis) -> Job[Shrinkage]:
+    problem, options = analysis.problem, analysis.spec.validation
+    procedure, groups = procedure_of(analysis), groups_of(analysis)
+
+    def work(progress: Progress) -> Shrinkage:
+        return shrinkage(problem, procedure, None, options.resamples, options.seed, groups=groups, progress=progress)
+
+    return analysis.job("shrinkage", (procedure, options.resamples, options.seed, groups), work)
+
+
+def contest_job(analysis: Analysis) -> Job[Contest]:
+    problem, seed = analysis.problem, analysis.spec.validation.seed
+    search, walk = procedure_of(analysis, "best_subsets"), procedure_of(analysis, "stepwise")
+
+    def work(progress: Progress) -> Contest:
+        return contest(problem, folds=folds_of(analysis), seed=seed, stepwise=walk, progress=progress, **vars(search))
+
+    return analysis.job("contest", (search, walk, folds_key(analysis)), work)
+
+
+def _cross_inputs(analysis: Analysis, method: str | None) -> tuple[str, tuple]:
+    procedure = procedure_of(analysis, method)
+    return f"cross {procedure.method}", (procedure, folds_key(analysis))
+
+
+def _is_cheap(analysis: Analysis) -> bool:
+    problem, options = analysis.problem, analysis.spec.validation
+    folds = problem.n if options.scheme in ("loo", "given") else options.folds * options.repeats
+    return (
+        problem.width <= (CHEAP_COLUMNS if problem.p_full <= problem.n / 2 else CHEAP_WIDE_COLUMNS)
+        and problem.n * problem.width <= CHEAP_CELLS
+        and folds <= CHEAP_FOLDS
+        and analysis.criterion.source == "rss"
+    )

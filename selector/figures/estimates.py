@@ -1,0 +1,68 @@
+"""Estimates side by side: the contest's paired differences, and the bootstrap's optimism."""
+
+import numpy as np
+
+from selector.figures.theme import GUIDE, PALE, STRONG, Figure, axis, figure, line, padded, points, values
+from selector.figures.validation import with_legend
+from selector.validation.contest import CLEAR_GAP, ENTRANTS, Contest
+from selector.validation.shrinkage import Shrinkage
+
+BINS = 40
+
+
+def contest_plot(result: Contest) -> Figure:
+    """An entrant far behind sits at the edge, as a triangle, so that the close ones can be told apart."""
+    table = result.table
+    gaps, reach = table["difference"].to_numpy(), CLEAR_GAP * table["difference_error"].fillna(0).to_numpy()
+    lowest = max((gaps - reach).min(), min(3 * np.median(gaps - reach), -0.05))
+    span = padded([lowest, max(min((gaps + reach).max(), -lowest), 0)])
+    beyond, places = gaps < lowest, np.arange(len(table))
+    marker = {
+        "color": np.where(table["behind"], GUIDE, STRONG).tolist(),
+        "symbol": np.where(beyond, "triangle-left", np.where(places == 0, "diamond", "circle")).tolist(),
+        "size": 9,
+    }
+    dots = points(
+        np.maximum(gaps, lowest),
+        places,
+        marker=marker,
+        error_x={"array": values(np.where(beyond, 0, reach)), "color": PALE, "thickness": 2, "width": 0},
+        hovertext=[f"{gap:.4f} ± {half:.4f}" for gap, half in zip(gaps, reach, strict=True)],
+        hoverinfo="text",
+    )
+    rows = [len(table) - 0.5, -0.5]
+    names = {"tickvals": values(places), "ticktext": [ENTRANTS[name] for name in table.index]}
+    return figure(
+        [line([0, 0], rows), dots],
+        xaxis=axis("R² less the leader's", span),
+        yaxis=axis("", rows, showgrid=False, **names),
+        margin={"l": 112, "r": 10, "t": 4, "b": 36},
+    )
+
+
+def optimism_plot(result: Shrinkage) -> Figure:
+    """Each resample's model, scored on its own rows and on the original ones. The gap is the optimism."""
+    both = result.resamples[["resample", "original"]].to_numpy()
+    low, high = padded([np.quantile(both, 0.01), both.max()])
+    edges = np.linspace(low, high, BINS + 1)
+    counts = [np.histogram(column.clip(low, high), edges)[0] for column in both.T]
+    styles = (("On its own resample", GUIDE), ("On the original rows", STRONG))
+    bars = [
+        {
+            "type": "bar",
+            "x": values((edges[1:] + edges[:-1]) / 2),
+            "y": values(count),
+            "name": name,
+            "marker": {"color": colour, "opacity": 0.6},
+            "hovertemplate": "%{y} near R² %{x:.3f}<extra></extra>",
+        }
+        for count, (name, colour) in zip(counts, styles, strict=True)
+    ]
+    return figure(
+        bars,
+        xaxis=axis("R² of the model that a resample chose", [low, high], showgrid=False),
+        yaxis=axis("Resamples", [0, 1.05 * float(np.max(counts))]),
+        barmode="overlay",
+        bargap=0.05,
+        **with_legend(),
+    )

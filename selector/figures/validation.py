@@ -1,0 +1,126 @@
+"""Held-out rows: predicted against observed, error by size, and error along a path."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from selector.figures.rows import RowNames, thinned
+from selector.figures.theme import (
+    GUIDE,
+    PALE,
+    SECOND,
+    SMALL,
+    STRONG,
+    Figure,
+    axis,
+    count_axis,
+    figure,
+    line,
+    note,
+    on_click,
+    padded,
+    points,
+    text,
+    values,
+)
+from selector.models.printing import formula
+from selector.validation.cross import CrossValidation
+
+THIRD = "#9061c2"
+FOLD_COLOURS = (STRONG, SECOND, THIRD, "#b89b1e", GUIDE)
+FOLD_SYMBOLS = ("circle", "diamond-open")
+MOST_FOLDS_APART = len(FOLD_COLOURS) * len(FOLD_SYMBOLS)
+ERROR_CURVES = {"train_ase": ("Training", GUIDE), "validate_ase": ("Validation", STRONG), "test_ase": ("Test", SECOND)}
+LEGEND = {"orientation": "h", "x": 1, "xanchor": "right", "y": 1, "yanchor": "bottom", "font": SMALL}
+
+
+def fold_plot(check: CrossValidation, names_of: RowNames) -> Figure:
+    every = check.predictions
+    shown = every.iloc[thinned(every["honest"].to_numpy(), every["observed"].to_numpy(), np.zeros(0, np.intp))]
+    apart = shown["fold"].nunique() <= MOST_FOLDS_APART
+    span = padded(np.r_[shown["observed"], shown["honest"]])
+    traces = [line(span, span, showlegend=False)]
+    for place, (name, rows) in enumerate(shown.groupby("fold") if apart else [("", shown)]):
+        symbol, colour = divmod(place, len(FOLD_COLOURS))
+        marker = {"color": FOLD_COLOURS[colour], "symbol": FOLD_SYMBOLS[symbol], "size": 6 if len(shown) < 120 else 4.5}
+        labels = [f"{text(row)}, fold {text(f)}" for row, f in zip(names_of(rows.index), rows["fold"], strict=True)]
+        hover = "%{text}<br>observed %{x:.6~g}, predicted %{y:.6~g}<extra></extra>"
+        traces.append(
+            points(
+                rows["observed"], rows["honest"], name=text(name, 10), marker=marker, text=labels, hovertemplate=hover
+            )
+        )
+    words = f"Thinned to {len(shown):,} of {len(every):,} rows; extremes kept"
+    thinning = [note(words, 1, 0, xref="paper", yref="paper", yanchor="bottom")] if len(shown) < len(every) else []
+    return figure(
+        traces,
+        xaxis=axis(f"Observed {check.problem.response}", padded(shown["observed"])),
+        yaxis=axis("Predicted while held out", padded(shown["honest"])),
+        annotations=thinning,
+        showlegend=apart,
+        legend={"font": SMALL, "title": {"text": "Fold", "font": SMALL}, "tracegroupgap": 0, "itemsizing": "constant"},
+    )
+
+
+def size_plot(check: CrossValidation, ids: Sequence[str] | None = None) -> Figure:
+    """`ids` makes a click on a size select the best model of that size on all the rows."""
+    sizes, least, simplest = check.by_size, check.least_error, check.one_standard_error
+    errors, many = sizes["std_error"].fillna(0), len(sizes) > 30
+    reach = least["mse"] + errors[least.name]
+    # One wild size must not flatten the bottom of the curve.
+    ceiling = min((sizes["mse"] + errors).max(), max(3 * reach, 1.2 * sizes["mse"].iloc[0]))
+    span = padded(np.r_[(sizes["mse"] - errors).clip(lower=0), sizes["apparent_mse"].min(), ceiling], above=0.1)
+    chosen = sizes["size"] == simplest["size"]
+    marker = {
+        "color": STRONG,
+        "symbol": np.where(chosen, "diamond", "circle").tolist(),
+        "size": np.where(chosen, 11, 3 if many else 6).tolist(),
+        "opacity": 1,
+    }
+    whiskers = {"array": values(errors), "color": PALE, "thickness": 1, "width": 0}
+    traces = [
+        line(sizes["size"], sizes["apparent_mse"], GUIDE, "solid", name="On the rows fitted"),
+        line(padded(sizes["size"]), [reach, reach], showlegend=False),
+        _models(sizes, "size", "mse", ids, name="Held out", marker=marker, error_y=whiskers),
+    ]
+    words = f"Least at {least['size']}; within one SE from {simplest['size']}"
+    return figure(
+        traces,
+        xaxis=count_axis("Size, p − 1", sizes["size"], showgrid=False),
+        yaxis=axis("Mean squared error", span),
+        annotations=[note(words, 1, 1, xref="paper", yref="paper")],
+        **with_legend(),
+    )
+
+
+def error_path_plot(path: pd.DataFrame, step: int, ids: Sequence[str] | None = None) -> Figure:
+    """The average squared error plot. `path` has a column for each kind of row that is to be shown."""
+    curves = {name: style for name, style in ERROR_CURVES.items() if name in path}
+    steps, errors = path.reset_index(), path[list(curves)].to_numpy()
+    span = padded([errors.min(), min(errors.max(), 3 * errors[[0, step]].max())], above=0.1)
+    dot = 6 if len(path) < 30 else 3
+    traces = [
+        _models(steps, "step", name, ids, name=label, marker={"color": colour, "size": dot}, line={"width": 1.25})
+        | {"mode": "lines+markers"}
+        for name, (label, colour) in curves.items()
+    ]
+    return figure(
+        [line([step, step], span, showlegend=False), *traces],
+        xaxis=count_axis("Step", steps["step"], showgrid=False),
+        yaxis=axis("Average squared error", span),
+        annotations=[note("chosen", step, 1, yref="paper", yanchor="top")],
+        **with_legend(),
+    )
+
+
+def _models(models: pd.DataFrame, x: str, y: str, ids: Sequence[str] | None, **more: Any) -> dict[str, Any]:
+    facts = zip(models["terms"], models[y], strict=True)
+    hover = [f"{text(formula(terms, 5), 90)}<br>{error:.6g}" for terms, error in facts]
+    selects = {"meta": on_click("select", list(ids))} if ids else {}
+    return points(models[x], models[y], hovertext=hover, hoverinfo="text", **selects, **more)
+
+
+def with_legend() -> dict[str, Any]:
+    return {"showlegend": True, "legend": LEGEND, "margin": {"l": 52, "r": 10, "t": 22, "b": 36}}

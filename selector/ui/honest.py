@@ -1,0 +1,27 @@
+"""The honest R², as it ends the sentence on top."""
+
+from selector.analysis.analysis import Analysis
+from selector.analysis.validating import what_is_judged
+from selector.analysis.validation_jobs import honest_job
+from selector.figures.numbers import fixed
+from selector.ui.components import Tree, el
+
+OPEN = [
+    ["set_validation", "method", "best_subsets"],
+    ["look", "validate_view", "cross"],
+    ["look", "screen", "validate"],
+]
+
+
+def honest_r2(analysis: Analysis) -> Tree:
+    """The figure's place is kept while it is worked out, so that nothing moves when it arrives."""
+    job, about = honest_job(analysis), "Cross-validate, with the search repeated in every fold."
+    check = job and job.result
+    if check and check.complete:
+        shown = fixed(check.honest_r2, 2) if check.honest_r2 > -10 else "< −10"
+        about = f"Cross-validated ({check.scheme}), with the search repeated in each. "
+        about += what_is_judged(analysis, "best_subsets")
+    else:
+        shown = "…" if job and job.running else "check"
+    figure = el("a.model", shown, actions=OPEN, role="button", tabIndex=0, id="honest-r2")
+    return el("span.honest", "This search's honest R²: ", figure, title=about)

@@ -1,0 +1,98 @@
+"""Cross-validation: the three R²s, the held-out predictions, the error by size, and what each fold chose."""
+
+from selector.analysis.analysis import Analysis
+from selector.analysis.validating import what_is_judged
+from selector.analysis.validation_jobs import cross_job
+from selector.figures.numbers import brief, fixed
+from selector.figures.theme import Mark
+from selector.figures.validation import fold_plot, size_plot
+from selector.models.printing import formula
+from selector.ui.components import Markup, Plot, Tree, card, el, group, name_cell, number_cell, row, table
+from selector.ui.headline import model_link
+from selector.ui.validate.controls import fold_fields, method_field, seconds_field
+from selector.ui.validate.parts import heading, part, result_markup, result_plot, tile
+from selector.validation.cross import CrossValidation
+
+FIGURES = {
+    "honest": ("Honest R²", "held-out rows, search repeated"),
+    "fixed": ("Model fixed", "held-out rows, but they helped choose"),
+    "apparent": ("Apparent R²", "the rows that chose and fitted it"),
+}
+MOST_FOLDS_LISTED = 100
+
+CARDS = [
+    card(Markup(id="cross-figures"), kind="wide"),
+    card(heading("Predicted against observed"), Plot(id="fold-plot")),
+    card(heading("Error by size", "± 1 SE  ◆ the one-SE choice"), Plot(id="size-plot")),
+    card(Markup(id="folds-head", className="card-head"), Markup(id="fold-table", className="scroll"), kind="wide"),
+]
+
+
+def _finding(analysis: Analysis, check: CrossValidation) -> Tree:
+    honest, apparent = el("strong", f"R² {fixed(check.honest_r2, 2)}"), fixed(check.apparent_r2, 2)
+    if check.honest_r2 <= 0:
+        verdict = group("On new rows this search predicts no better than the mean: ", honest)
+    else:
+        verdict = group("On new rows, expect ", honest)
+    simplest = check.one_standard_error
+    return group(
+        verdict,
+        f", against {apparent} on the rows fitted. The smallest model within one standard error of the best is ",
+        model_link(analysis, simplest["terms"], formula(simplest["terms"], 4)),
+        ".",
+    )
+
+
+def _figures(analysis: Analysis, check: CrossValidation) -> Tree:
+    tiles = (tile(*FIGURES[name], r2, std_error, name) for name, r2, std_error in check.table.itertuples())
+    return el("dl.tiles", *tiles)
+
+
+def _folds_head(analysis: Analysis, check: CrossValidation) -> Tree:
+    same = sum(terms == check.terms for terms in check.folds["terms"])
+    words = f"{check.scheme}; {same:,} of {len(check.folds):,} chose as all the rows do"
+    return group(el("h2", "What each fold chose"), el("small", words, title=words))
+
+
+def _folds(analysis: Analysis, check: CrossValidation) -> Tree:
+    folds, repeated = check.folds.head(MOST_FOLDS_LISTED), check.folds["repeat"].max() > 1
+    rows = (
+        row(
+            [
+                name_cell(f"{fold.repeat}.{fold.fold}" if repeated else fold.fold),
+                f"{fold.rows:,}",
+                number_cell(fold.mse, brief),
+                str(fold.size),
+                name_cell(formula(fold.terms, 20)),
+            ],
+            ["select", model_id],
+            kind="same" if fold.terms == analysis.selected else "",
+        )
+        for fold, model_id in zip(folds.itertuples(), analysis.model_ids(folds["terms"]), strict=True)
+    )
+    more = len(check.folds) > len(folds) and el("p.small", f"The first {len(folds)} of {len(check.folds):,} folds.")
+    return group(table(["Fold", "Rows", "MSE", "Size", "Model"], rows, "ends-in-model"), more)
+
+
+def _size_marks(analysis: Analysis, check: CrossValidation) -> list[Mark]:
+    return [Mark(size.size, size.mse) for size in check.by_size.itertuples() if size.terms == analysis.selected]
+
+
+PART = part(
+    "cross",
+    "Cross-validation",
+    cross_job,
+    lambda analysis: [method_field(analysis), *fold_fields(analysis), seconds_field(analysis)],
+    _finding,
+    CARDS,
+    [
+        result_markup("cross-figures", cross_job, _figures),
+        result_markup("folds-head", cross_job, _folds_head),
+        result_markup("fold-table", cross_job, _folds),
+        *result_plot("fold-plot", cross_job, lambda a, check: fold_plot(check, a.row_names), depends=lambda a: a.label),
+        *result_plot(
+            "size-plot", cross_job, lambda a, check: size_plot(check, a.model_ids(check.by_size["terms"])), _size_marks
+        ),
+    ],
+    lambda analysis, check: [*check.notes, what_is_judged(analysis)],
+)

@@ -1,0 +1,183 @@
+"""Train, validate, test: the error along a path, and the test rows' verdict once it is asked for."""
+
+import pandas as pd
+
+from selector.analysis.analysis import Analysis
+from selector.analysis.validating import groups_of
+from selector.analysis.validation_jobs import holdout_job
+from selector.errors import InputError, counted
+from selector.figures.numbers import brief, fixed, p_text
+from selector.figures.theme import Mark
+from selector.figures.validation import ERROR_CURVES, error_path_plot
+from selector.models.printing import formula
+from selector.ui.components import (
+    Markup,
+    Plot,
+    Tree,
+    button,
+    card,
+    el,
+    group,
+    link,
+    name_cell,
+    number_cell,
+    prose,
+    row,
+    table,
+)
+from selector.ui.headline import model_link
+from selector.ui.validate.controls import METHODS, choice_field, column_choices, number_field, seed_field
+from selector.ui.validate.parts import heading, part, result_markup, result_plot, tile
+from selector.validation.holdout import Holdout
+from selector.validation.scores import unseen_notes
+
+CARDS = [
+    card(heading("Error along the path"), Plot(id="error-path-plot")),
+    card(heading("The test rows"), Markup(id="test-verdict", className="scroll"), kind="tall"),
+    card(heading("The path", "average squared errors"), Markup(id="path-table", className="scroll")),
+]
+
+
+def _options(analysis: Analysis) -> list[Tree]:
+    column = analysis.spec.validation.split_column
+    hint = "A column that holds train, validate and test"
+    at_random = [
+        number_field(analysis, "Validate %", "validate_percent"),
+        number_field(analysis, "Test %", "test_percent"),
+        seed_field(analysis),
+    ]
+    return [
+        choice_field(analysis, "Path", "path", METHODS | {"lasso": "Lasso"}, "Found on the training rows alone"),
+        choice_field(analysis, "Split", "split_column", column_choices(analysis, "At random", column), hint),
+        *(at_random if column is None else []),
+    ]
+
+
+def _test_is_shown(analysis: Analysis) -> bool:
+    return analysis.spec.validation.test_shown == holdout_job(analysis).key
+
+
+def _path(analysis: Analysis, result: Holdout) -> pd.DataFrame:
+    return result.test_path() if _test_is_shown(analysis) and len(result.split.test) else result.path
+
+
+def _finding(analysis: Analysis, result: Holdout) -> Tree:
+    split = result.split
+    scores = f"Its R² is {fixed(result.train_r2, 2)} in training"
+    if len(split.validate):
+        scores += f" and {fixed(result.validation().r2, 2)} in validation"
+    tested = _test_is_shown(analysis) and len(split.test)
+    return group(
+        f"{result.chosen_by[0].upper()}{result.chosen_by[1:]} chooses ",
+        model_link(analysis, result.terms, formula(result.terms, 5)),
+        f". {scores}",
+        tested and group(", and ", el("strong", f"{fixed(result.test().r2, 2)} on the test rows")),
+        ".",
+    )
+
+
+def _notes(analysis: Analysis, result: Holdout) -> list[str]:
+    train, validate, test = map(len, result.split)
+    groups = analysis.spec.validation.split_column is None and groups_of(analysis)
+    together = f", keeping each `{groups}` together" if groups else ""
+    flattered = "The validation rows made the choice, so their figure is a little too good."
+    return [
+        f"{counted(train, 'row')} train, {validate:,} validate and {test:,} test{together}.",
+        *([flattered] if validate else []),
+        *result.notes,
+    ]
+
+
+def _verdict(analysis: Analysis, result: Holdout) -> Tree:
+    count = len(result.split.test)
+    if not count:
+        return el("p.reason", "This split has no test rows.")
+    if not _test_is_shown(analysis):
+        advice = (
+            f"{counted(count, 'row')} took no part in this fit or this choice. Settle your options first: a figure "
+            "that you have seen and then tried to improve is no longer a test."
+        )
+        reveal = ["set_validation", "test_shown", holdout_job(analysis).key]
+        return group(el("p.reason", advice), button("Show the test figure", reveal, id="show-test"))
+    score = result.test()
+    tiles = el(
+        "dl.tiles",
+        tile("Test R²", "1 − SSE/SST", score.r2, score.std_error, "test"),
+        tile("Squared correlation", "forgives level and scale", score.squared_correlation, None, "correlation"),
+    )
+    unseen = (el("p.small", words) for words in unseen_notes(score.unseen))
+    hide = link("Hide the test rows", ["set_validation", "test_shown", None])
+    return group(tiles, *unseen, el("h2", "Refitted on the test rows"), _refit(analysis, result), hide)
+
+
+def _refit(analysis: Analysis, result: Holdout) -> Tree:
+    try:
+        model = analysis.kept(("refit", holdout_job(analysis).key, result.terms), result.refit)
+    except InputError as error:
+        return el("p.small", prose(str(error)))
+    rows = (
+        row(
+            [
+                name_cell(term.Index),
+                *(
+                    number_cell(value, lambda value: brief(value, 3))
+                    for value in (term.estimate, term.lower, term.upper)
+                ),
+                number_cell(term.p_value, p_text),
+            ]
+        )
+        for term in model.coefficients.itertuples()
+    )
+    caveat = f"{model.caveat} That holds unless the other screens, which use every row, guided your options."
+    return group(table(["", "Estimate", "2.5%", "97.5%", "p"], rows), el("p.small", caveat))
+
+
+def _steps(analysis: Analysis, result: Holdout) -> Tree:
+    path = _path(analysis, result)
+    errors, models = [name for name in ERROR_CURVES if name in path], path["terms"].tolist()
+    steps = zip(models, [(), *models], analysis.model_ids(models), path[errors].to_numpy(), strict=False)
+    rows = (
+        row(
+            [str(step), name_cell(_change(before, terms)), *(number_cell(error, brief) for error in values)],
+            ["select", model_id],
+            kind="taken" if step == result.step else "",
+            aria_selected=terms == analysis.selected,
+            title=formula(terms),
+        )
+        for step, (terms, before, model_id, values) in enumerate(steps)
+    )
+    return table(["Step", "", *(ERROR_CURVES[name][0] for name in errors)], rows, "numbered")
+
+
+def _change(before: tuple[str, ...], after: tuple[str, ...]) -> str:
+    moves = [f"+ {term}" for term in after if term not in before] + [
+        f"− {term}" for term in before if term not in after
+    ]
+    return " ".join(moves) or formula(after)
+
+
+def _marks(analysis: Analysis, result: Holdout) -> list[Mark]:
+    errors = result.path.get("validate_ase", result.path["train_ase"])
+    return [Mark(step, errors[step]) for step, terms in result.path["terms"].items() if terms == analysis.selected]
+
+
+PART = part(
+    "holdout",
+    "Hold-out",
+    holdout_job,
+    _options,
+    _finding,
+    CARDS,
+    [
+        result_markup("test-verdict", holdout_job, _verdict),
+        result_markup("path-table", holdout_job, _steps),
+        *result_plot(
+            "error-path-plot",
+            holdout_job,
+            lambda a, result: error_path_plot(_path(a, result), result.step, a.model_ids(result.path["terms"])),
+            _marks,
+            _test_is_shown,
+        ),
+    ],
+    _notes,
+)

@@ -1,0 +1,120 @@
+"""Rival ways of predicting, on the same folds, each tuned inside the training rows."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from typing import Any, Protocol
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from selector.errors import InputError
+from selector.terms.problem import Problem, one_of
+from selector.validation.averaging import averaged_fit
+from selector.validation.folds import Folds, make_folds
+from selector.validation.neighbours import Neighbours
+from selector.validation.penalised import tuned_lasso, tuned_ridge
+from selector.validation.procedure import Procedure, Tally, procedure_for
+from selector.validation.progress import Progress
+from selector.validation.report import Report
+from selector.validation.samples import Fit, Sample, Sampler
+from selector.validation.scores import Ledger, unseen_notes
+
+ENTRANTS = {
+    "mean": "Mean only",
+    "full": "Full model",
+    "best_subsets": "Best subsets",
+    "stepwise": "Stepwise",
+    "lasso": "Lasso",
+    "ridge": "Ridge",
+    "average": "Model average",
+    "neighbours": "Nearest neighbours",
+}
+CLEAR_GAP = 2  # Standard errors.
+
+
+class Predictor(Protocol):
+    def predict(self, rows: np.ndarray) -> np.ndarray: ...
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Contest(Report):
+    """`table` is best first. `difference` is in R², from the leader and paired row by row; `behind` marks one that is
+    more than two of its standard errors."""
+
+    scheme: str
+    table: pd.DataFrame
+    withdrawn: dict[str, str]  # Entrants that could not run on some fold, and why.
+    complete: bool
+    notes: list[str]
+
+    @property
+    def leader(self) -> str:
+        return self.table.index[0]
+
+    def _summary(self) -> tuple[list[str], pd.DataFrame]:
+        finding = f"{ENTRANTS[self.leader]} leads, with R² {self.table['r2'].iloc[0]:.4f} ({self.scheme})."
+        return [finding, *self.notes], self.table
+
+
+def contest(
+    problem: Problem,
+    criterion: str | None = None,
+    folds: int | str | ArrayLike | Folds = 10,
+    seed: int = 0,
+    *,
+    entrants: Iterable[str] = tuple(ENTRANTS),
+    stepwise: Procedure | None = None,
+    repeats: int = 1,
+    groups: str | ArrayLike | None = None,
+    order: str | ArrayLike | None = None,
+    progress: Progress | None = None,
+    **options: Any,
+) -> Contest:
+    """`criterion` and `options` describe best subsets. Stepwise goes by p-values unless `stepwise` says otherwise."""
+    search = procedure_for(problem, options.pop("method", "best_subsets"), criterion, **options)
+    walk = replace(stepwise or Procedure(), method="stepwise").checked(problem)
+    plan, sampler, tally = make_folds(problem, folds, repeats, groups, order, seed), Sampler(problem), Tally()
+    known: dict[str, Callable[[Sample], Predictor]] = {
+        "mean": lambda sample: sample.fit(()),
+        "full": _full_model,
+        "best_subsets": lambda sample: tally.count(search.apply(sample)),
+        "stepwise": walk.apply,
+        "lasso": lambda sample: tuned_lasso(sample, plan.groups, seed),
+        "ridge": lambda sample: tuned_ridge(sample, plan.groups, seed),
+        "average": lambda sample: averaged_fit(sample, search.criterion, search.max_size, search.time_limit),
+        "neighbours": lambda sample: Neighbours(sample, plan.groups),
+    }
+    names = [one_of("entrant", name, ENTRANTS) for name in ([entrants] if isinstance(entrants, str) else entrants)]
+    learners = {name: known[name] for name in names}
+    ledger, withdrawn, unseen = Ledger(sampler, plan), dict[str, str](), 0
+    for fold, sample in (progress or Progress()).track(sampler.training(plan), len(plan), at_least=2):
+        predicted = {}
+        for name, learn in list(learners.items()):
+            try:
+                predicted[name] = learn(sample).predict(fold.test)
+            except InputError as error:
+                withdrawn[name] = str(error)
+                del learners[name]
+        ledger.enter(fold, predicted)
+        unseen += int(sample.unseen(fold.test).sum())
+    if not learners:
+        raise InputError(next(iter(withdrawn.values()), f"There are no entrants. Name some of {list(ENTRANTS)}."))
+
+    # Rounding decides nothing: entrants that predict alike keep the order in which they were listed.
+    ranked = sorted(learners, key=lambda name: -round(ledger.r2(name).value, 12))
+    table = pd.DataFrame(
+        [(*ledger.r2(name), ledger.mse(name).value ** 0.5, *ledger.gain(name, ranked[0])) for name in ranked],
+        ranked,
+        ["r2", "std_error", "rmse", "difference", "difference_error"],
+    )
+    table["behind"] = table["difference"] < -np.maximum(CLEAR_GAP * table["difference_error"], 1e-12)
+    absent = [f"{ENTRANTS[name]} is left out. {reason}" for name, reason in withdrawn.items()]
+    notes = [*ledger.notes, *absent, *tally.notes, *unseen_notes(unseen)]
+    return Contest(plan.description, table, withdrawn, ledger.folds_done == len(plan), notes)
+
+
+def _full_model(sample: Sample) -> Fit:
+    if not sample.is_flat and sample.saturated:
+        raise InputError(f"It has more parameters than {sample.n:,} training rows can fix.")
+    return sample.fit(sample.terms)

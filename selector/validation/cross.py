@@ -1,0 +1,165 @@
+"""Cross-validation of a selection procedure, with the whole search repeated inside every fold."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from selector.models.printing import formula
+from selector.terms.problem import Problem
+from selector.validation.folds import Folds, make_folds
+from selector.validation.procedure import Choice, Procedure, Tally, procedure_for
+from selector.validation.progress import Progress
+from selector.validation.report import Report
+from selector.validation.samples import Fit, Sampler, predictions
+from selector.validation.scores import Ledger, r2_of, squares_about_mean, unseen_notes
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class CrossValidation(Report):
+    problem: Problem
+    procedure: Procedure
+    scheme: str
+    terms: tuple[str, ...]  # What the procedure chooses on all the rows.
+    table: pd.DataFrame  # `r2` and `std_error`, for "honest", "fixed" and "apparent".
+    folds: pd.DataFrame  # What each fold chose, and its error.
+    predictions: pd.DataFrame  # Of the first repeat, on the data's index.
+    by_size: pd.DataFrame
+    unseen: int  # Predictions in which a category had the average effect.
+    cut_short: int
+    complete: bool
+    notes: list[str]
+
+    @property
+    def apparent_r2(self) -> float:
+        return float(self.table.loc["apparent", "r2"])
+
+    @property
+    def fixed_r2(self) -> float:
+        return float(self.table.loc["fixed", "r2"])
+
+    @property
+    def honest_r2(self) -> float:
+        return float(self.table.loc["honest", "r2"])
+
+    @property
+    def least_error(self) -> pd.Series:
+        """The row of `by_size` with the least error."""
+        return self.by_size.iloc[self.by_size["mse"].argmin()]
+
+    @property
+    def one_standard_error(self) -> pd.Series:
+        """The row of the smallest size whose error is within one standard error of the least."""
+        reach = self.least_error["mse"] + np.nan_to_num(self.least_error["std_error"])
+        return self.by_size[self.by_size["mse"] <= reach].iloc[0]
+
+    def _summary(self) -> tuple[list[str], pd.DataFrame]:
+        finding = (
+            f"On new rows, expect R² {self.honest_r2:.4f} from {self.procedure.describe(self.problem)} "
+            f"({self.scheme}). On all the rows it chooses {formula(self.terms)}."
+        )
+        return [finding, *self.notes], self.table
+
+
+def cross_validate(
+    problem: Problem,
+    method: str | Procedure = "best_subsets",
+    criterion: str | None = None,
+    folds: int | str | ArrayLike | Folds = 10,
+    seed: int = 0,
+    *,
+    repeats: int = 1,
+    groups: str | ArrayLike | None = None,
+    order: str | ArrayLike | None = None,
+    progress: Progress | None = None,
+    **options: Any,
+) -> CrossValidation:
+    """Three R²s: on the rows fitted; on held-out rows with the model fixed; and with the search repeated.
+
+    Only the last is honest. `folds`, `repeats`, `groups` and `order` are as in `make_folds`, and `options` are the
+    fields of a `Procedure`. An R² is 1 − (pooled squared error) / TSS.
+    """
+    procedure = procedure_for(problem, method, criterion, **options)
+    plan, sampler, tally = make_folds(problem, folds, repeats, groups, order, seed), Sampler(problem), Tally()
+    winner = tally.count(procedure.apply(sampler.sample(), every_size=True))
+    leaders = _leaders(winner)
+    sizes, ledger = np.array([fit.size for fit in leaders]), Ledger(sampler, plan)
+    first_repeat = np.full((problem.n, 3), np.nan)
+    records, errors_by_size, rough_sizes = [], [], winner.path_cut_short
+
+    for fold, sample in (progress or Progress()).track(sampler.training(plan), len(plan), at_least=2):
+        choice, rows = tally.count(procedure.apply(sample, every_size=True)), fold.test
+        fits = _leaders(choice)
+        # A factor can skip a size, and a stepwise path can end early, so a size means "at most".
+        at_most = (np.searchsorted([fit.size for fit in fits], sizes, side="right") - 1).clip(0)
+        predicted = predictions([choice, sample.fit(winner.terms), *fits], rows)
+        ledger.enter(fold, {"honest": predicted[:, 0], "fixed": predicted[:, 1]})
+        weight = sampler.weights[rows].sum()
+        errors = sampler.weights[rows] @ (sampler.y[rows, None] - predicted) ** 2 / weight
+        errors_by_size.append(errors[2:][at_most])
+        rough_sizes |= choice.path_cut_short
+        if not fold.repeat:
+            first_repeat[rows, 0], first_repeat[rows, 1:] = fold.number, predicted[:, :2]
+        unseen = int(sample.unseen(rows, choice.terms).sum())
+        name = plan.names[fold.number]
+        records.append((fold.repeat + 1, name, len(rows), weight, choice.terms, choice.size, errors[0], unseen))
+
+    by_fold = pd.DataFrame(records, columns=["repeat", "fold", "rows", "weight", "terms", "size", "mse", "unseen"])
+    residuals = sampler.weights * (sampler.y - winner.predict(np.arange(problem.n))) ** 2
+    figures = {
+        "honest": ledger.r2("honest"),
+        "fixed": ledger.r2("fixed"),
+        "apparent": r2_of(residuals, squares_about_mean(sampler.y, sampler.weights), plan.groups),
+    }
+    unseen = int(by_fold["unseen"].sum())
+    notes = [*ledger.notes, *tally.notes, *unseen_notes(unseen)]
+    if rough_sizes and not tally.cut_short:
+        notes.append("Every winner is proven, but some other sizes use the best model found in the time.")
+    if plan.in_time_order:
+        notes.append("The earlier half of the rows only trains, and R² is measured on the later half.")
+    return CrossValidation(
+        problem,
+        procedure,
+        plan.description,
+        winner.terms,
+        pd.DataFrame(list(figures.values()), list(figures)).set_axis(["r2", "std_error"], axis="columns"),
+        by_fold,
+        _held_out(sampler, plan, first_repeat),
+        _by_size(leaders, np.array(errors_by_size), by_fold, sampler.weights.sum()),
+        unseen,
+        tally.cut_short,
+        len(by_fold) == len(plan),
+        notes,
+    )
+
+
+def _leaders(choice: Choice) -> list[Fit]:
+    """The best fit of each size on the choice's path, smallest first."""
+    worst_first = sorted(map(choice.sample.fit, choice.path), key=lambda fit: (fit.size, -fit.rss))
+    return list({fit.size: fit for fit in worst_first}.values())
+
+
+def _held_out(sampler: Sampler, plan: Folds, first_repeat: np.ndarray) -> pd.DataFrame:
+    held = ~np.isnan(first_repeat[:, 0])
+    numbers, honest, fixed = first_repeat[held].T
+    names = pd.Categorical.from_codes(numbers.astype(int), plan.names)
+    columns = {"fold": names, "observed": sampler.y[held], "honest": honest, "fixed": fixed}
+    return pd.DataFrame(columns, sampler.problem.index[held])
+
+
+def _by_size(leaders: list[Fit], errors: np.ndarray, by_fold: pd.DataFrame, total_weight: float) -> pd.DataFrame:
+    """The standard error is from the spread between folds, as the one-standard-error rule has it."""
+    weights, count = by_fold["weight"].to_numpy(), int((by_fold["repeat"] == 1).sum())
+    mse = np.average(errors, axis=0, weights=weights)
+    variance = np.average((errors - mse) ** 2, axis=0, weights=weights) / (count - 1 or np.nan)
+    return pd.DataFrame(
+        {
+            "size": [fit.size for fit in leaders],
+            "mse": mse,
+            "std_error": np.sqrt(variance),
+            "apparent_mse": [fit.rss / total_weight for fit in leaders],
+            "terms": [fit.terms for fit in leaders],
+        }
+    )

@@ -1,0 +1,80 @@
+"""One division of the rows into training, validation and test rows."""
+
+import re
+from collections.abc import Sequence
+from numbers import Real
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from selector.errors import InputError, counted, quoted
+from selector.terms.columns import level_name
+from selector.terms.problem import FEWEST_ROWS, Problem
+from selector.validation.checks import group_numbers, per_row, seeded
+
+FEWEST_HELD = 2
+_WORDS = (r"train(ing)?|learn(ing)?", r"val(id(ate|ation)?)?", r"test(ing)?|hold.?out")
+
+
+class Split(NamedTuple):
+    """Positions among the problem's rows. One of the last two may be empty."""
+
+    train: np.ndarray
+    validate: np.ndarray
+    test: np.ndarray
+
+
+def make_split(
+    problem: Problem, split: Sequence[float] | str | ArrayLike, groups: str | ArrayLike | None = None, seed: int = 0
+) -> Split:
+    """By three fractions, keeping `groups` together; or by a column's name or one label per row."""
+    if isinstance(split, tuple | list) and len(split) < FEWEST_ROWS:
+        roles = _at_random(problem, split, groups, seeded(seed))
+    else:
+        roles = _as_labelled(per_row(problem, split, "split"), split if isinstance(split, str) else "")
+    made = Split(*(np.flatnonzero(roles == role) for role in range(3)))
+    held = [len(rows) for rows in made[1:] if len(rows)]
+    if len(made.train) < FEWEST_ROWS or min(held, default=0) < FEWEST_HELD:
+        raise InputError(
+            f"This split has {counted(len(made.train), 'row')} to train on, {len(made.validate):,} to validate and "
+            f"{len(made.test):,} to test. It needs {FEWEST_ROWS} to train, and {FEWEST_HELD} in a part that is held "
+            "out. Split otherwise, or add rows."
+        )
+    return made
+
+
+def _at_random(
+    problem: Problem, fractions: Sequence, groups: str | ArrayLike | None, random: np.random.Generator
+) -> np.ndarray:
+    shares = len(fractions) == 3 and all(isinstance(share, Real) and float(share) >= 0 for share in fractions)
+    if not shares or abs(sum(fractions) - 1) > 1e-6:
+        raise InputError(
+            f"The split needs fractions to train, validate and test that add up to 1, such as (0.5, 0.3, 0.2), and "
+            f"not {tuple(fractions)}."
+        )
+    numbers = group_numbers(problem, groups)
+    units = np.arange(problem.n) if numbers is None else numbers
+    sizes = np.bincount(units)
+    order, middles = random.permutation(len(sizes)), np.empty(len(sizes))
+    middles[order] = np.cumsum(sizes[order]) - sizes[order] / 2
+    return np.searchsorted(np.cumsum(fractions[:2]) * problem.n, middles)[units]
+
+
+def _as_labelled(labels: pd.Series, name: str) -> np.ndarray:
+    codes, values = pd.factorize(labels)
+    words = [level_name(value).strip().lower() for value in values]
+    if set(words) == {"0", "1", "2"}:
+        return np.array([int(word) for word in words])[codes]
+    if set(words) in ({"0", "1"}, {"false", "true"}):
+        # A flag marks the training rows, unless its name says that it marks others.
+        marked = 2 if re.search("test|hold", name, re.I) else 1 if re.search("valid", name, re.I) else 0
+        return np.array([marked if word in ("1", "true") else 0 if marked else 2 for word in words])[codes]
+    roles = [next((role for role, form in enumerate(_WORDS) if re.fullmatch(form, word)), None) for word in words]
+    if strangers := [level_name(value) for value, role in zip(values, roles, strict=True) if role is None]:
+        raise InputError(
+            f"{f'`{name}`' if name else 'The split'} holds {quoted(strangers, 3)}. A split needs `train`, `validate` "
+            "and `test`; or 0, 1 and 2 for those; or true and false."
+        )
+    return np.array(roles)[codes]
