@@ -1,5 +1,7 @@
 """Choose a regression model: search the subsets of your predictors, then open and check the ones that matter."""
 
+from typing import Any
+
 from selector.errors import InputError
 from selector.models.comparison import additions, compare, wrong_signs
 from selector.models.model import fit
@@ -10,19 +12,51 @@ from selector.search.tiers import tiered_subsets
 from selector.tables.examples import example
 from selector.tables.reading import read_table
 from selector.terms.problem import Problem
+from selector.validation.averaging import average_by_resampling, average_models
+from selector.validation.contest import contest
+from selector.validation.cross import cross_validate
+from selector.validation.holdout import train_validate_test
+from selector.validation.lasso import lasso
+from selector.validation.luck import luck_test
+from selector.validation.procedure import Procedure
+from selector.validation.progress import Progress
+from selector.validation.shrinkage import herzberg, shrinkage
+from selector.validation.stability import stability
 
 __all__ = [
     "InputError",
     "Problem",
+    "Procedure",
+    "Progress",
+    "SubsetRegressor",
     "additions",
+    "average_by_resampling",
+    "average_models",
     "best_models",
     "best_subsets",
     "compare",
+    "contest",
+    "cross_validate",
     "example",
     "fit",
     "fragile_rows",
+    "herzberg",
+    "lasso",
+    "luck_test",
     "read_table",
+    "shrinkage",
+    "stability",
     "stepwise",
     "tiered_subsets",
+    "train_validate_test",
     "wrong_signs",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    """The estimator comes on demand, because importing scikit-learn takes a second."""
+    if name != "SubsetRegressor":
+        raise AttributeError(f"module 'selector' has no attribute {name!r}")
+    from selector.validation.estimator import SubsetRegressor
+
+    return SubsetRegressor

@@ -3,7 +3,20 @@
 import pandas as pd
 from plotly.graph_objects import Figure
 
-from selector.figures import cp, curves, data, diagnostics, heatmap, path, rows
+from selector.figures import (
+    cp,
+    curves,
+    data,
+    diagnostics,
+    estimates,
+    heatmap,
+    lasso,
+    luck,
+    path,
+    rows,
+    shares,
+    validation,
+)
 from selector.models.criteria import criterion_named
 from selector.models.diagnostics import box_cox, notable_rows
 from selector.models.model import Model
@@ -12,6 +25,14 @@ from selector.search.result import SearchResult
 from selector.search.stepwise import StepwisePath
 from selector.terms.problem import Problem, one_of
 from selector.terms.profile import closest_columns, correlations, profile_of
+from selector.validation.averaged_model import AveragedModel
+from selector.validation.contest import Contest
+from selector.validation.cross import CrossValidation
+from selector.validation.holdout import Holdout
+from selector.validation.lasso import LassoPath
+from selector.validation.luck import LuckTest
+from selector.validation.shrinkage import Shrinkage
+from selector.validation.stability import Stability
 
 
 def cp_plot(problem: Problem, result: SearchResult, criterion: str | None = None, capped: bool = True) -> Figure:
@@ -58,6 +79,46 @@ def correlation_heatmap(problem: Problem) -> Figure:
 
 def scatter_matrix(problem: Problem) -> Figure:
     return _wrapped(data.scatter_matrix(closest_columns(problem)))
+
+
+def fold_plot(check: CrossValidation) -> Figure:
+    return _wrapped(validation.fold_plot(check, lambda index: list(map(str, index))))
+
+
+def size_plot(check: CrossValidation) -> Figure:
+    return _wrapped(validation.size_plot(check))
+
+
+def error_path_plot(holdout: Holdout, show_test: bool = False) -> Figure:
+    return _wrapped(validation.error_path_plot(holdout.test_path() if show_test else holdout.path, holdout.step))
+
+
+def optimism_plot(result: Shrinkage) -> Figure:
+    return _wrapped(estimates.optimism_plot(result))
+
+
+def contest_plot(result: Contest) -> Figure:
+    return _wrapped(estimates.contest_plot(result))
+
+
+def lasso_path_plot(result: LassoPath) -> Figure:
+    return _wrapped(lasso.lasso_path_plot(result))
+
+
+def lasso_error_plot(result: LassoPath) -> Figure:
+    return _wrapped(lasso.lasso_error_plot(result))
+
+
+def stability_plot(result: Stability) -> Figure:
+    return _wrapped(shares.stability_plot(result))
+
+
+def luck_plot(result: LuckTest) -> Figure:
+    return _wrapped(luck.luck_plot(result))
+
+
+def importance_plot(average: AveragedModel) -> Figure:
+    return _wrapped(shares.importance_plot(average))
 
 
 def _ranking(problem: Problem, result: SearchResult, name: str | None) -> Ranking:

@@ -13,7 +13,7 @@ Percent = Annotated[int, Field(ge=0, le=90)]
 class ValidationOptions(Frozen):
     method: Literal["best_subsets", "stepwise"] = "best_subsets"
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
-    seconds: Annotated[float, Field(gt=0, le=600)] = 2  # For each repeat's search.
+    seconds: Annotated[float, Field(gt=0, le=600)] = 2.0  # For each repeat's search.
     scheme: Literal["random", "loo", "grouped", "ordered", "given"] = "random"
     folds: Annotated[int, Field(ge=2, le=1000)] = 10
     repeats: Annotated[int, Field(ge=1, le=100)] = 1

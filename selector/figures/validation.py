@@ -33,7 +33,7 @@ FOLD_COLOURS = (STRONG, SECOND, THIRD, "#b89b1e", GUIDE)
 FOLD_SYMBOLS = ("circle", "diamond-open")
 MOST_FOLDS_APART = len(FOLD_COLOURS) * len(FOLD_SYMBOLS)
 ERROR_CURVES = {"train_ase": ("Training", GUIDE), "validate_ase": ("Validation", STRONG), "test_ase": ("Test", SECOND)}
-LEGEND = {"orientation": "h", "x": 1, "xanchor": "right", "y": 1, "yanchor": "bottom", "font": SMALL}
+LEGEND = {"orientation": "h", "x": 1, "xanchor": "right", "y": 1, "yanchor": "middle", "font": SMALL}
 
 
 def fold_plot(check: CrossValidation, names_of: RowNames) -> Figure:
@@ -41,7 +41,7 @@ def fold_plot(check: CrossValidation, names_of: RowNames) -> Figure:
     shown = every.iloc[thinned(every["honest"].to_numpy(), every["observed"].to_numpy(), np.zeros(0, np.intp))]
     apart = shown["fold"].nunique() <= MOST_FOLDS_APART
     span = padded(np.r_[shown["observed"], shown["honest"]])
-    traces = [line(span, span, showlegend=False)]
+    traces = [line(span, span)]
     for place, (name, rows) in enumerate(shown.groupby("fold") if apart else [("", shown)]):
         symbol, colour = divmod(place, len(FOLD_COLOURS))
         marker = {"color": FOLD_COLOURS[colour], "symbol": FOLD_SYMBOLS[symbol], "size": 6 if len(shown) < 120 else 4.5}
@@ -59,8 +59,6 @@ def fold_plot(check: CrossValidation, names_of: RowNames) -> Figure:
         xaxis=axis(f"Observed {check.problem.response}", padded(shown["observed"])),
         yaxis=axis("Predicted while held out", padded(shown["honest"])),
         annotations=thinning,
-        showlegend=apart,
-        legend={"font": SMALL, "title": {"text": "Fold", "font": SMALL}, "tracegroupgap": 0, "itemsizing": "constant"},
     )
 
 
@@ -90,7 +88,7 @@ def size_plot(check: CrossValidation, ids: Sequence[str] | None = None) -> Figur
         traces,
         xaxis=count_axis("Size, p − 1", sizes["size"], showgrid=False),
         yaxis=axis("Mean squared error", span),
-        annotations=[note(words, 1, 1, xref="paper", yref="paper")],
+        annotations=[note(words, 1, 0.92, xref="paper", yref="paper", yanchor="top")],
         **with_legend(),
     )
 
@@ -110,7 +108,7 @@ def error_path_plot(path: pd.DataFrame, step: int, ids: Sequence[str] | None = N
         [line([step, step], span, showlegend=False), *traces],
         xaxis=count_axis("Step", steps["step"], showgrid=False),
         yaxis=axis("Average squared error", span),
-        annotations=[note("chosen", step, 1, yref="paper", yanchor="top")],
+        annotations=[note("chosen", step, 0.9, yref="paper", xanchor="left")],
         **with_legend(),
     )
 
@@ -123,4 +121,4 @@ def _models(models: pd.DataFrame, x: str, y: str, ids: Sequence[str] | None, **m
 
 
 def with_legend() -> dict[str, Any]:
-    return {"showlegend": True, "legend": LEGEND, "margin": {"l": 52, "r": 10, "t": 22, "b": 36}}
+    return {"showlegend": True, "legend": LEGEND, "margin": {"l": 52, "r": 10, "t": 16, "b": 36}}

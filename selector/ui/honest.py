@@ -24,4 +24,4 @@ def honest_r2(analysis: Analysis) -> Tree:
     else:
         shown = "…" if job and job.running else "check"
     figure = el("a.model", shown, actions=OPEN, role="button", tabIndex=0, id="honest-r2")
-    return el("span.honest", "This search's honest R²: ", figure, title=about)
+    return el("span.honest", "This search's honest R²: ", figure, title=about.replace("`", ""))

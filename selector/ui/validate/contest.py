@@ -34,7 +34,7 @@ def _finding(analysis: Analysis, result: Contest) -> Tree:
     elif not behind:
         verdict = "No other method is clearly behind it."
     elif len(behind) < len(close):
-        verdict = f"Only {listing(behind)} {'is' if len(behind) == 1 else 'are'} clearly behind it."
+        verdict = f"These rows cannot tell it from any rival but {listing(behind)}."
     else:
         verdict = f"These rows cannot tell it from {listing(close)}."
     leads = f" leads on new rows, with R² {fixed(result.table['r2'].iloc[0], 2)}. "

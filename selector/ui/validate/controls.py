@@ -1,10 +1,12 @@
 """Controls and small print that several parts share."""
 
 from selector.analysis.analysis import Analysis
+from selector.analysis.spec_validation import ValidationOptions
 from selector.analysis.validating import COLUMN_ROLES
 from selector.analysis.validating import what_is_judged as what_is_judged
 from selector.ui.components import Tree, entry, field, select
 
+QUICK_COLUMNS = 30
 METHODS = {"best_subsets": "Best subsets", "stepwise": "Stepwise"}
 SCHEMES = {
     "random": "At random",
@@ -37,8 +39,7 @@ def seed_field(analysis: Analysis) -> Tree:
 
 def seconds_field(analysis: Analysis) -> Tree:
     """Only where a search might need that long."""
-    options = analysis.spec.validation
-    slow = options.method == "best_subsets" and (analysis.problem.width > 30 or "seconds" in options.model_fields_set)
+    slow = analysis.problem.width > QUICK_COLUMNS or analysis.spec.validation.seconds != ValidationOptions().seconds
     return slow and number_field(analysis, "Seconds", "seconds", "The most that each repeat of the search may take")
 
 

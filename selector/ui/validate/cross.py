@@ -7,7 +7,7 @@ from selector.figures.numbers import brief, fixed
 from selector.figures.theme import Mark
 from selector.figures.validation import fold_plot, size_plot
 from selector.models.printing import formula
-from selector.ui.components import Markup, Plot, Tree, card, el, group, name_cell, number_cell, row, table
+from selector.ui.components import Markup, Plot, Tree, card, el, group, name_cell, number_cell, prose, row, table
 from selector.ui.headline import model_link
 from selector.ui.validate.controls import fold_fields, method_field, seconds_field
 from selector.ui.validate.parts import heading, part, result_markup, result_plot, tile
@@ -22,7 +22,7 @@ MOST_FOLDS_LISTED = 100
 
 CARDS = [
     card(Markup(id="cross-figures"), kind="wide"),
-    card(heading("Predicted against observed"), Plot(id="fold-plot")),
+    card(heading("Predicted against observed", "marked by fold"), Plot(id="fold-plot")),
     card(heading("Error by size", "± 1 SE  ◆ the one-SE choice"), Plot(id="size-plot")),
     card(Markup(id="folds-head", className="card-head"), Markup(id="fold-table", className="scroll"), kind="wide"),
 ]
@@ -50,8 +50,8 @@ def _figures(analysis: Analysis, check: CrossValidation) -> Tree:
 
 def _folds_head(analysis: Analysis, check: CrossValidation) -> Tree:
     same = sum(terms == check.terms for terms in check.folds["terms"])
-    words = f"{check.scheme}; {same:,} of {len(check.folds):,} chose as all the rows do"
-    return group(el("h2", "What each fold chose"), el("small", words, title=words))
+    words = f"{check.scheme}; {same:,} of {len(check.folds):,} chose the model that all the rows choose"
+    return group(el("h2", "What each fold chose"), el("small", prose(words)))
 
 
 def _folds(analysis: Analysis, check: CrossValidation) -> Tree:

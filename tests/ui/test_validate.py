@@ -1,0 +1,83 @@
+import pytest
+from plotly.graph_objects import Figure
+
+import selector
+from selector.figures.numbers import fixed
+from selector.hosting.jobs import FAULT
+from selector.hosting.site import Site
+from selector.ui.validate import PARTS
+from tests.ui.tab import Tab, nodes
+from tests.ui.test_wandering import TABLES
+
+HITTERS = selector.Problem(selector.example("hitters"), "Salary")
+
+
+def validating(part="cross"):
+    tab = Tab(Site()).do(["open_example", "hitters"])
+    return tab.do(["look", "screen", "validate"], ["look", "validate_view", part]).finish()
+
+
+def control(tab, view, id):
+    return next(
+        node[1] for node in nodes(tab.views[view]["tree"]) if isinstance(node, list) and node[1].get("id") == id
+    )
+
+
+def test_the_top_sentence_never_shows_the_honest_r2_of_other_inputs():
+    tab = Tab(Site()).do(["open_example", "hitters"]).finish()
+    assert tab.text("finding").endswith(fixed(selector.cross_validate(HITTERS, criterion="bic").honest_r2, 2))
+    assert tab.do(["set_criterion", "aic"]).text("finding").endswith("honest R²: …")
+    assert tab.finish().text("finding").endswith(fixed(selector.cross_validate(HITTERS, criterion="aic").honest_r2, 2))
+
+
+def test_a_costly_honest_r2_waits_to_be_asked_for_and_then_stays():
+    tab = Tab(Site()).do(["open_example", "hitters"], ["set_validation", "repeats", "6"]).finish()
+    assert tab.text("finding").endswith("check")
+    tab.do(*control(tab, "finding", "honest-r2")["actions"]).finish().do(["look", "screen", "explore"])
+    expected = selector.cross_validate(HITTERS, criterion="bic", repeats=6).honest_r2
+    assert tab.text("finding").endswith(fixed(expected, 2))
+
+
+def test_choices_made_by_hand_are_named():
+    tab = validating()
+    assert "judges the procedure, best subsets by BIC" in tab.text("cross-finding")
+    assert "cannot repeat" not in tab.text("cross-finding")
+    tab.do(["exclude_row", 2], ["toggle_term", "Errors"]).finish()
+    assert "the model you picked and 1 row excluded" in tab.text("cross-finding")
+
+
+def test_the_test_figure_is_hidden_until_asked_for_and_again_after_a_change():
+    tab, figure = validating("holdout"), fixed(selector.train_validate_test(HITTERS).test().r2, 3)
+
+    def shown():
+        curves = [trace.get("name") for trace in tab.views["error-path-plot"]["figure"]["data"]]
+        return ["Test R²" in tab.text("test-verdict"), "Test" in curves, "Test" in tab.text("path-table")]
+
+    assert not any(shown())
+    tab.do(*control(tab, "test-verdict", "show-test")["actions"])
+    assert all(shown())
+    assert figure in tab.text("test-verdict")
+    tab.do(["set_validation", "seed", "1"]).finish()
+    assert not any(shown())
+
+
+def test_a_refusal_shows_in_place_of_the_result():
+    tab = validating().do(["set_validation", "scheme", "grouped"]).finish()
+    assert tab.text("cross-finding") == "Choose the column that marks the groups."
+    assert tab.views["size-plot"]["message"]
+    tab.do(["set_validation", "column", "Years"]).finish()
+    assert "grouped by `Years`" in tab.text("folds-head")
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("table", TABLES)
+def test_every_part_copes_with_an_awkward_table(table):
+    tab = Tab(Site()).upload(TABLES[table]()).do(["look", "screen", "validate"], ["set_validation", "resamples", "20"])
+    for method in ("best_subsets", "stepwise"):
+        for name in list(PARTS)[:4]:
+            tab.do(["look", "validate_view", name], ["set_validation", "method", method]).finish()
+            assert tab.notice is None
+            assert FAULT not in tab.text(f"{name}-finding")
+    for props in tab.views.values():
+        if "figure" in props:
+            Figure(props["figure"])
