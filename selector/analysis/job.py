@@ -25,10 +25,6 @@ class Job(Generic[T]):
         return self.result is None and self.error is None
 
     @property
-    def stopped_early(self) -> bool:
-        return self.result is not None and self.stopping
-
-    @property
     def edition(self) -> tuple:
         """Changes whenever a drawing of the result would."""
         return (self.key,) if self.running else (self.key, self.error, self.done)

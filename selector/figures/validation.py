@@ -105,10 +105,10 @@ def error_path_plot(path: pd.DataFrame, step: int, ids: Sequence[str] | None = N
         for name, (label, colour) in curves.items()
     ]
     return figure(
-        [line([step, step], span, showlegend=False), *traces],
+        [line([step, step], [span[0], 0.08 * span[0] + 0.92 * span[1]], showlegend=False), *traces],
         xaxis=count_axis("Step", steps["step"], showgrid=False),
         yaxis=axis("Average squared error", span),
-        annotations=[note("chosen", step, 0.9, yref="paper", xanchor="left")],
+        annotations=[note("chosen", step, 0.85, yref="paper", xanchor="left")],
         **with_legend(),
     )
 

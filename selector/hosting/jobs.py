@@ -20,9 +20,13 @@ HEAD_START = 0.05  # An unasked job lets the reply leave first, since it would c
 FAULT = "Selector failed to work this out, through a fault of its own."
 
 
+class _Cancelled(Exception):
+    """Ends work that nobody will read, even before it has enough for a result."""
+
+
 class _Run:
     def __init__(self, name: str, key: str, work: Work, delay: float) -> None:
-        self.name, self.key, self.progress, self.ended = name, key, Progress(), threading.Event()
+        self.name, self.key, self.progress, self.ended = name, key, Progress(self._go_on), threading.Event()
         self._outcome: Job | None = None
         self.cancelled = False
         threading.Thread(target=self._run, args=[work, delay], name="selector-job", daemon=True).start()
@@ -35,11 +39,18 @@ class _Run:
         progress = self.progress
         return self._outcome or Job(self.name, self.key, None, None, progress.done, progress.total, progress.stopped)
 
+    def _go_on(self, _: Progress) -> None:
+        if self.cancelled:
+            raise _Cancelled
+
     def _run(self, work: Work, delay: float) -> None:
         time.sleep(delay)
         result, error, progress = None, None, self.progress
         try:
-            result = None if self.cancelled else work(progress)
+            self._go_on(progress)
+            result = work(progress)
+        except _Cancelled:
+            pass
         except InputError as refusal:
             error = str(refusal)
         except Exception:

@@ -79,7 +79,7 @@ class Reduction:
 
 
 @contextmanager
-def _one_blas_thread() -> Iterator[None]:
+def one_blas_thread() -> Iterator[None]:
     """More threads gain nothing on these blocks, and on a busy machine their waits make a QR many times slower."""
     if not _limiting.acquire(blocking=False):  # Another thread has set the limit, and will lift it.
         yield
@@ -91,7 +91,7 @@ def _one_blas_thread() -> Iterator[None]:
         _limiting.release()
 
 
-@_one_blas_thread()
+@one_blas_thread()
 def reduce_design(columns: np.ndarray, weights: np.ndarray | None = None) -> Reduction:
     """Factor [X y] a block of rows at a time, so that memory stays level and each block stays in cache."""
     n, width = columns.shape

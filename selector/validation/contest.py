@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from selector.errors import InputError
 from selector.terms.problem import Problem, one_of
+from selector.terms.reduction import one_blas_thread
 from selector.validation.averaging import averaged_fit
 from selector.validation.folds import Folds, make_folds
 from selector.validation.neighbours import Neighbours
@@ -57,6 +58,7 @@ class Contest(Report):
         return [finding, *self.notes], self.table
 
 
+@one_blas_thread()
 def contest(
     problem: Problem,
     criterion: str | None = None,

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from selector.models.printing import formula
 from selector.terms.problem import Problem
+from selector.terms.reduction import one_blas_thread
 from selector.validation.folds import Folds, make_folds
 from selector.validation.procedure import Choice, Procedure, Tally, procedure_for
 from selector.validation.progress import Progress
@@ -63,6 +64,7 @@ class CrossValidation(Report):
         return [finding, *self.notes], self.table
 
 
+@one_blas_thread()
 def cross_validate(
     problem: Problem,
     method: str | Procedure = "best_subsets",

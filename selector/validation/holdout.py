@@ -13,6 +13,7 @@ from selector.errors import InputError, counted
 from selector.models.model import Model, checked_terms, fit
 from selector.models.printing import formula
 from selector.terms.problem import Names, Problem, one_of
+from selector.terms.reduction import one_blas_thread
 from selector.validation.checks import group_numbers
 from selector.validation.penalised import path_corners, penalty_grid
 from selector.validation.penalty_design import PenaltyDesign
@@ -111,6 +112,7 @@ class Holdout(Report):
         return [finding, *self.notes, *hidden], self.path.drop(columns="terms")
 
 
+@one_blas_thread()
 def train_validate_test(
     problem: Problem,
     split: Sequence[float] | str | ArrayLike = (0.5, 0.3, 0.2),

@@ -12,6 +12,7 @@ from selector.models.criteria import CRITERIA
 from selector.models.press import press_from, residuals_and_leverage, spare_leverage
 from selector.models.printing import formula
 from selector.terms.problem import Problem
+from selector.terms.reduction import one_blas_thread
 from selector.validation.checks import group_numbers, seeded, whole_number
 from selector.validation.procedure import Choice, Procedure, Tally, procedure_for
 from selector.validation.progress import Progress
@@ -58,6 +59,7 @@ class Shrinkage(Report):
         return [finding, *self.notes], self.table
 
 
+@one_blas_thread()
 def shrinkage(
     problem: Problem,
     method: str | Procedure = "best_subsets",

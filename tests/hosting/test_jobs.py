@@ -11,10 +11,12 @@ class Endless:
         self.began, self.ended = threading.Event(), threading.Event()
 
     def __call__(self, progress):
-        for _ in progress.track(range(10_000)):
-            self.began.set()
-            self.ended.wait(0.002)
-        self.ended.set()
+        try:
+            for _ in progress.track(range(10_000)):
+                self.began.set()
+                self.ended.wait(0.002)
+        finally:
+            self.ended.set()
         return progress.done
 
 

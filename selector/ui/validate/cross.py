@@ -31,7 +31,7 @@ CARDS = [
 def _finding(analysis: Analysis, check: CrossValidation) -> Tree:
     honest, apparent = el("strong", f"R² {fixed(check.honest_r2, 2)}"), fixed(check.apparent_r2, 2)
     if check.honest_r2 <= 0:
-        verdict = group("On new rows this search predicts no better than the mean: ", honest)
+        verdict = group("On new rows this search explains nothing: ", honest)
     else:
         verdict = group("On new rows, expect ", honest)
     simplest = check.one_standard_error

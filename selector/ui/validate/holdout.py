@@ -63,15 +63,15 @@ def _path(analysis: Analysis, result: Holdout) -> pd.DataFrame:
 
 def _finding(analysis: Analysis, result: Holdout) -> Tree:
     split = result.split
+    tested = _test_is_shown(analysis) and len(split.test)
     scores = f"Its R² is {fixed(result.train_r2, 2)} in training"
     if len(split.validate):
-        scores += f" and {fixed(result.validation().r2, 2)} in validation"
-    tested = _test_is_shown(analysis) and len(split.test)
+        scores += f"{',' if tested else ' and'} {fixed(result.validation().r2, 2)} in validation"
     return group(
         f"{result.chosen_by[0].upper()}{result.chosen_by[1:]} chooses ",
         model_link(analysis, result.terms, formula(result.terms, 5)),
         f". {scores}",
-        tested and group(", and ", el("strong", f"{fixed(result.test().r2, 2)} on the test rows")),
+        tested and group(" and ", el("strong", f"{fixed(result.test().r2, 2)} on the test rows")),
         ".",
     )
 
