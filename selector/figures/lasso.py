@@ -27,7 +27,7 @@ from selector.validation.lasso import LassoPath
 MOST_LABELS = 12
 MOST_CORNERS = 100
 LEAD_IN = 0.2  # Powers of ten shown before the first term enters.
-MARGIN = {"l": 52, "r": 84, "t": 16, "b": 36}
+MARGIN = {"l": 52, "r": 98, "t": 16, "b": 36}
 
 
 def lasso_path_plot(path: LassoPath, model_ids: Sequence[str] | None = None) -> Figure:
@@ -56,16 +56,18 @@ def lasso_path_plot(path: LassoPath, model_ids: Sequence[str] | None = None) -> 
 
 
 def lasso_error_plot(path: LassoPath, model_ids: Sequence[str] | None = None) -> Figure:
-    x, error, reach = np.log10(path.errors["penalty"]), path.errors["error"], path.errors["std_error"]
+    penalties, error, reach = path.errors.iloc[np.r_[0, : len(path.errors)]].to_numpy().T
+    x = np.log10(penalties)
+    x[0] += LEAD_IN
     low, high = error - reach, error + reach
     band = points(np.r_[x, x[::-1]], np.r_[high, low[::-1]], mode="none", fill="toself", fillcolor="#9fb2c444")
     traces = [
         band | {"hoverinfo": "skip"},
-        line([x.iloc[0] + LEAD_IN, x.iloc[-1]], [high[error.argmin()]] * 2),
-        line(np.r_[x.iloc[0] + LEAD_IN, x], np.r_[error.iloc[0], error], STRONG, "solid"),
+        line(x[[0, -1]], [high[error.argmin()]] * 2),
+        line(x, error, STRONG, "solid"),
     ]
     # Overfitting can raise the error without bound, which would flatten the part that matters.
-    span = padded(np.r_[low[error.argmin()], high.clip(upper=2 * high.iloc[0])])
+    span = padded(np.r_[low[error.argmin()], high.clip(max=2 * high[0])])
     return _against_penalty(path, traces, axis("Error", span, nticks=5), model_ids)
 
 

@@ -10,7 +10,7 @@ from selector.validation.averaged_model import AveragedModel
 from selector.validation.stability import Stability
 
 MOST_UNSCROLLED = 20
-FEWEST_LINES = 8
+FEWEST_LINES = 6
 LINE_PIXELS = 17
 
 
@@ -26,14 +26,14 @@ def _share_plot(shares: pd.Series, title: str, noise: float | None = None) -> Fi
     """`shares` is by term, largest first. Terms at or below the `noise` yardstick are pale."""
     rows, names = np.arange(len(shares)), [text(term, 22) for term in shares.index]
     colours = np.where(shares > (-1 if noise is None else noise), STRONG, PALE).tolist()
-    stems = {"type": "bar", "orientation": "h", "y": rows.tolist()}
+    stems = {"type": "data", "array": [0] * len(rows), "arrayminus": shares.tolist(), "width": 0, "color": PALE}
     hover = [f"{text(term)}: {share:.1%}<br>Click to add or remove it" for term, share in shares.items()]
     # An unseen bar under each line takes its hover and its click.
     targets = {"x": [1] * len(rows), "width": 1, "marker": {"opacity": 0}, "hovertext": hover, "hoverinfo": "text"}
     traces = [
-        stems | {"x": shares.tolist(), "width": 0.12, "marker": {"color": colours}, "hoverinfo": "skip"},
-        points(shares, rows, marker={"color": colours, "size": 8}, hoverinfo="skip"),
-        stems | targets | {"meta": on_click("toggle_term", shares.index)},
+        points(shares, rows, marker={"color": colours, "size": 8}, error_x=stems, hoverinfo="skip"),
+        targets
+        | {"type": "bar", "orientation": "h", "y": rows.tolist(), "meta": on_click("toggle_term", shares.index)},
     ]
     lines, notes = max(len(rows), FEWEST_LINES), []
     if noise is not None:
@@ -46,7 +46,6 @@ def _share_plot(shares: pd.Series, title: str, noise: float | None = None) -> Fi
         xaxis=axis(title, [-0.04, 1.05], tickformat=".0%", dtick=0.25, side="top", fixedrange=True),
         yaxis=axis("", [lines - 0.4, top], showgrid=False, fixedrange=True, **labels),
         annotations=notes,
-        barmode="overlay",
         margin={"l": 48, "r": 10, "t": 36, "b": 2},
         **({"height": LINE_PIXELS * lines + 60} if lines > MOST_UNSCROLLED else {}),
     )

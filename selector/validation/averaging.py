@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import special
 
-from selector.errors import InputError, counted
+from selector.errors import counted
 from selector.models.criteria import Criterion, criterion_named
 from selector.search.subsets import MOST_BEST, MOST_TERMS_LISTED, POLL_SECONDS, Search
 from selector.terms.problem import Problem, one_of
@@ -33,6 +33,7 @@ from selector.validation.subsamples import (
 WEIGHING_CRITERIA = ("aic", "aicc", "bic", "ebic")
 MODELS_AVERAGED = 1000
 MODELS_IN_TRAINING = 100
+NEGLIGIBLE = 0.01
 PERCENT = 100
 
 
@@ -62,12 +63,7 @@ def average_models(
         covers = f"all {counted(len(models), 'allowed model')}{limit}"
     else:
         covers = f"the best {counted(len(models), 'model')}{limit}"
-    ratio = models["weight"].iloc[-1] / models["weight"].iloc[0]
-    left_out = (
-        f"Each model left out would weigh at most {ratio:.2g} times the best. Together they may still count, "
-        "and would raise the importance of weak terms."
-    )
-    notes = [left_out] if result.complete and len(models) == count else []
+    notes = [_left_out(problem, models["weight"].to_numpy())] if result.complete and len(models) == count else []
     return AveragedModel(problem, models, f"{chosen.label} weights over {covers}", notes)
 
 
@@ -103,20 +99,31 @@ def averaged_fit(
     sample: Sample, criterion: str | None = None, max_size: int | None = None, time_limit: float | None = 2
 ) -> Fit:
     """The average of the sample's best 100 models. A criterion that gives no weights yields to the default one."""
+    smallest = sample.fit(sample.forced)
     if sample.is_flat:
-        return sample.fit(sample.forced)
+        return smallest
     chosen = criterion_named(sample, criterion if criterion in WEIGHING_CRITERIA else None)
-    try:
-        search = Search(sample, MODELS_IN_TRAINING, max_size, time_limit, chosen.name, threads=1, every_size=False)
-    except InputError:  # So few rows that the criterion has no value for any model.
-        return sample.fit(sample.forced)
+    if np.isinf(chosen.loss(sample, smallest.rss, smallest.size + 1)):  # Too few rows for it to have any value.
+        return smallest
+    search = Search(sample, MODELS_IN_TRAINING, max_size, time_limit, chosen.name, threads=1, every_size=False)
     models = _weighed(sample, search.finish().table, chosen)
     fits = [sample.fit(terms) for terms in models["terms"]]
     coefficients = models["weight"].to_numpy() @ np.array([fit.coefficients for fit in fits])
     reduction, terms = sample.reduction, sample.ordered(term for fit in fits for term in fit.terms)
     left = reduction.r @ (np.r_[-coefficients, 1] * reduction.lengths)
     size = int(np.count_nonzero(coefficients))
-    return replace(fits[0], terms=terms, coefficients=coefficients, rss=float(left @ left), size=size)
+    return replace(smallest, terms=terms, coefficients=coefficients, rss=float(left @ left), size=size)
+
+
+def _left_out(problem: Problem, weights: np.ndarray) -> str:
+    """No model left out is heavier than the last one listed, which bounds their total."""
+    others = 2.0 ** min(len(problem.terms) - len(problem.forced), 1000) - len(weights)
+    if others * weights[-1] < NEGLIGIBLE:
+        return f"All the models left out would together hold less than {NEGLIGIBLE:.0%}."
+    return (
+        f"Each model left out would weigh at most {weights[-1] / weights[0]:.2g} times the best. "
+        "Together they may still count, and would raise the importance of weak terms."
+    )
 
 
 def _weighed(problem: Problem, table: pd.DataFrame, criterion: Criterion) -> pd.DataFrame:

@@ -21,6 +21,7 @@ from selector.validation.penalty_design import PenaltyDesign
 from selector.validation.progress import Progress
 
 METHODS = {"lasso": "Lasso", "lar": "Least angle regression"}
+ROUNDING = 1e-10
 FACTORS = (
     "Each category of a factor has its own penalised column, so no reference level matters; "
     "the factor is selected whole once any of them enters."
@@ -118,7 +119,7 @@ class LassoPath:
         ends = np.r_[np.inf, self._corners.penalties]
         middles = self._corners.at((ends[:-1] + ends[1:]) / 2)
         table = pd.DataFrame({"terms": list(map(self._terms_of, middles)), "upper": ends[:-1], "lower": ends[1:]})
-        table = table[table["upper"] > table["lower"]]
+        table = table[table["upper"] - table["lower"] > ROUNDING * ends[1]]  # Tied columns enter at one corner.
         runs = table.groupby((table["terms"] != table["terms"].shift()).cumsum().to_numpy())
         return runs.agg({"terms": "first", "upper": "first", "lower": "last"}).reset_index(drop=True)
 
@@ -129,7 +130,7 @@ class LassoPath:
                 return point.penalty
         for held, upper, lower in self.models.itertuples(index=False):
             if held == terms:
-                return lower if upper == np.inf else float(np.sqrt(upper * max(lower, min(upper, self._last))))
+                return lower if upper == np.inf else float(np.sqrt(upper * max(lower, min(upper / 2, self._last))))
         return None
 
     def at(self, penalty: float) -> PathPoint:
@@ -171,7 +172,8 @@ class LassoPath:
         return pd.concat({name: point.coefficients.drop(columns="term") for name, point in points.items()}, axis=1)
 
     def _terms_of(self, slopes: np.ndarray) -> tuple[str, ...]:
-        return self.problem.with_needs([*self.problem.forced, *compress(self._design.owners, slopes != 0)])
+        entered = compress(self._design.owners, np.abs(slopes) > ROUNDING)
+        return self.problem.with_needs([*self.problem.forced, *entered])
 
 
 def _shrunken_and_refitted(problem: Problem, terms: tuple[str, ...], fitted: np.ndarray) -> pd.DataFrame:
@@ -185,7 +187,7 @@ def _shrunken_and_refitted(problem: Problem, terms: tuple[str, ...], fitted: np.
     along = np.column_stack([shrunken, basis.q.T @ reduction.response * reduction.lengths[-1]])
     slopes = linalg.solve_triangular(basis.triangle, along)
     # A term that is only here because another needs it may have no effect of its own.
-    slopes = np.where(np.abs(slopes) > 1e-11 * reduction.lengths[-1], slopes, 0) / lengths[:, None]
+    slopes = np.where(np.abs(slopes) > ROUNDING * reduction.lengths[-1], slopes, 0) / lengths[:, None]
     values = np.full((len(columns) + 1, 2), np.nan)
     values[0], values[basis.kept + 1] = reduction.means[-1] - means @ slopes, slopes
     return coefficient_rows(problem, terms).assign(shrunken=values[:, 0], refitted=values[:, 1])

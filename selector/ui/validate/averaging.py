@@ -18,14 +18,19 @@ from selector.ui.components import (
     el,
     field,
     group,
-    name_cell,
     number_cell,
     row,
     select,
     table,
 )
 from selector.ui.headline import model_link
-from selector.ui.validate.beyond_controls import models_table, percent, subsample_fields, subsampling_job
+from selector.ui.validate.beyond_controls import (
+    coefficients_table,
+    models_table,
+    percent,
+    subsample_fields,
+    subsampling_job,
+)
 from selector.ui.validate.parts import heading, part, result_markup, result_plot
 from selector.validation.averaged_model import AveragedModel
 from selector.validation.averaging import WEIGHING_CRITERIA, average_by_resampling, average_models
@@ -87,11 +92,7 @@ def _notes(analysis: Analysis, average: AveragedModel) -> list[str]:
 
 def _coefficients(_: Analysis, average: AveragedModel) -> Tree:
     ordered = average.coefficients.sort_values("importance", ascending=False, kind="stable")
-    rows = (
-        row([name_cell(line.Index), number_cell(line.estimate, brief), number_cell(line.std_error, brief)])
-        for line in ordered.itertuples()
-    )
-    return table(["", "Average", "Unconditional SE"], rows, "filling")
+    return coefficients_table(ordered, {"estimate": "Average", "std_error": "Unconditional SE"})
 
 
 def _predictions(analysis: Analysis, average: AveragedModel) -> Tree:

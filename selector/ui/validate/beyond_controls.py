@@ -8,12 +8,14 @@ import pandas as pd
 from selector.analysis.analysis import Analysis
 from selector.analysis.job import Job
 from selector.analysis.validating import groups_of, procedure_of
+from selector.figures.numbers import brief
 from selector.models.printing import formula
-from selector.ui.components import Tree, el, entry, field, number_cell, row, select, table
+from selector.ui.components import Tree, el, entry, field, name_cell, number_cell, row, select, table
 from selector.ui.validate.controls import column_choices, method_field, seconds_field, seed_field
 
 T = TypeVar("T")
 MOST_MODELS = 30
+FEWEST_IN_COMMON = 4
 
 
 def percent(share: float) -> str:
@@ -52,15 +54,31 @@ def subsampling_job(analysis: Analysis, name: str, function: Callable[..., T]) -
 
 
 def models_table(analysis: Analysis, models: pd.DataFrame, column: str, heading: str) -> Tree:
+    """Long models are easier to tell apart without the terms that they all have."""
     shown = models.head(MOST_MODELS)
-    rows = (
-        row(
-            [el("td.name", formula(terms, 12), title=formula(terms)), number_cell(share, "{:.1%}".format)],
-            ["select", model_id],
-            aria_selected=terms == analysis.selected,
-        )
-        for terms, share, model_id in zip(
-            shown["terms"], shown[column], analysis.model_ids(shown["terms"]), strict=True
-        )
-    )
-    return table(["Model", heading], rows, "filling.wrapping")
+    common = analysis.problem.ordered(set.intersection(*map(set, shown["terms"])))
+    if len(common) < FEWEST_IN_COMMON or len(shown) == 1:
+        common = ()
+
+    def line(terms: tuple[str, ...], share: float, model_id: str) -> Tree:
+        own = [term for term in terms if term not in common]
+        words = formula(["…", *own] if common else own, 12)
+        cells = [el("td.name", words, title=formula(terms)), number_cell(share, "{:.1%}".format)]
+        return row(cells, ["select", model_id], aria_selected=terms == analysis.selected)
+
+    rows = map(line, shown["terms"], shown[column], analysis.model_ids(shown["terms"]))
+    title = el("abbr", f"Model (… is the {len(common)} terms they all have)", title=formula(common))
+    return table([title if common else "Model", heading], rows, "filling.wrapping")
+
+
+def coefficients_table(coefficients: pd.DataFrame, headings: dict[str, str]) -> Tree:
+    """A factor's categories are listed under its name, which leaves them room."""
+    rows = []
+    for term, lines in coefficients.groupby("term", sort=False):
+        is_factor = len(lines) > 1 and all(name.startswith(f"{term}[") for name in lines.index)
+        if is_factor:
+            rows.append(row([el("td.name", term, title=term, colSpan=len(headings) + 1)]))
+        for name, *values in lines[list(headings)].itertuples():
+            label = el("td.name.category", name[len(term) + 1 : -1], title=name) if is_factor else name_cell(name)
+            rows.append(row([label, *(number_cell(value, lambda v: brief(v) if v else "0") for value in values)]))
+    return table(["", *headings.values()], rows, "filling")

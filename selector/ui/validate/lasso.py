@@ -14,13 +14,10 @@ from selector.ui.components import (
     el,
     field,
     group,
-    name_cell,
-    number_cell,
-    row,
     select,
-    table,
 )
 from selector.ui.headline import model_link
+from selector.ui.validate.beyond_controls import coefficients_table
 from selector.ui.validate.controls import fold_fields
 from selector.ui.validate.parts import heading, part, result_markup, result_plot
 from selector.validation.lasso import LassoPath, lasso
@@ -60,13 +57,9 @@ def _coefficients(analysis: Analysis, path: LassoPath) -> Tree:
     point = path.one_se if penalty is None else path.at(penalty)
     which = {path.minimum.penalty: ", the least error", path.one_se.penalty: ", the 1 SE choice"}
     where = "The selected model is not on the path. These are" if penalty is None else "The selected terms"
-    rows = (
-        row([name_cell(name), number_cell(shrunken, brief), number_cell(refitted, brief)])
-        for name, _, shrunken, refitted in point.coefficients.itertuples()
-    )
     return group(
         el("p.small", f"{where} at penalty {brief(point.penalty, 3)}{which.get(point.penalty, '')}."),
-        table(["", "Shrunken", "Refitted"], rows, "filling"),
+        coefficients_table(point.coefficients, {"shrunken": "Shrunken", "refitted": "Refitted"}),
     )
 
 

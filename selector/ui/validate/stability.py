@@ -4,6 +4,7 @@ from dash import html
 
 from selector.analysis.analysis import Analysis
 from selector.analysis.job import Job
+from selector.errors import counted
 from selector.figures.numbers import fixed
 from selector.figures.shares import share_marks, stability_plot
 from selector.ui.components import Markup, Plot, Tree, card, el, group, name_cell, number_cell, row, table
@@ -42,7 +43,7 @@ def _finding(analysis: Analysis, found: Stability) -> Tree:
 
 def _notes(_: Analysis, found: Stability) -> list[str]:
     return [
-        f"Repeats {found.description}; different models chosen: {len(found.models):,}.",
+        f"Repeating {found.description} gave {counted(len(found.models), 'distinct model')}.",
         "Each subsample has one more candidate, of fresh random numbers. Its rate is an average: "
         "a useless term can beat it by luck.",
         *found.notes,
