@@ -56,7 +56,7 @@ class Host(Protocol):
 
     def search(self, key: str, first_aim: str, make: Callable[[], AnySearch]) -> Snapshot: ...
 
-    def job(self, name: str, key: str, work: Work[T], eager: bool) -> Job[T]: ...
+    def job(self, name: str, key: str, work: Work[T], eager: bool, size: int) -> Job[T]: ...
 
     def finished_job(self, key: str) -> Job | None: ...
 
@@ -77,7 +77,8 @@ class Analysis:
     def job(self, name: str, key: tuple, work: Work[T], eager: bool = True) -> Job[T]:
         """`work` on this problem, in the background. `key` holds its other inputs; an eager job is briefly awaited."""
         if name not in self.jobs:
-            self.jobs[name] = self.host.job(name, digest(name, self.problem_key, key), work, eager)
+            size = 8 * self.problem.n * self.problem.width
+            self.jobs[name] = self.host.job(name, digest(name, self.problem_key, key), work, eager, size)
         return self.jobs[name]
 
     def finished_job(self, name: str, key: tuple) -> Job | None:

@@ -57,7 +57,7 @@ def fold_plot(check: CrossValidation, names_of: RowNames) -> Figure:
     return figure(
         traces,
         xaxis=axis(f"Observed {check.problem.response}", padded(shown["observed"])),
-        yaxis=axis("Predicted while held out", padded(shown["honest"])),
+        yaxis=axis("Predicted", padded(shown["honest"])),
         annotations=thinning,
     )
 
@@ -67,8 +67,8 @@ def size_plot(check: CrossValidation, ids: Sequence[str] | None = None) -> Figur
     sizes, least, simplest = check.by_size, check.least_error, check.one_standard_error
     errors, many = sizes["std_error"].fillna(0), len(sizes) > 30
     reach = least["mse"] + errors[least.name]
-    # One wild size must not flatten the bottom of the curve.
-    ceiling = min((sizes["mse"] + errors).max(), max(3 * reach, 1.2 * sizes["mse"].iloc[0]))
+    # The first sizes, or one wild one, must not flatten the bottom of the curve.
+    ceiling = min((sizes["mse"] + errors).max(), 3 * reach)
     span = padded(np.r_[(sizes["mse"] - errors).clip(lower=0), sizes["apparent_mse"].min(), ceiling], above=0.1)
     chosen = sizes["size"] == simplest["size"]
     marker = {
@@ -76,6 +76,7 @@ def size_plot(check: CrossValidation, ids: Sequence[str] | None = None) -> Figur
         "symbol": np.where(chosen, "diamond", "circle").tolist(),
         "size": np.where(chosen, 11, 3 if many else 6).tolist(),
         "opacity": 1,
+        "line": {"width": 0},
     }
     whiskers = {"array": values(errors), "color": PALE, "thickness": 1, "width": 0}
     traces = [
@@ -97,7 +98,7 @@ def error_path_plot(path: pd.DataFrame, step: int, ids: Sequence[str] | None = N
     """The average squared error plot. `path` has a column for each kind of row that is to be shown."""
     curves = {name: style for name, style in ERROR_CURVES.items() if name in path}
     steps, errors = path.reset_index(), path[list(curves)].to_numpy()
-    span = padded([errors.min(), min(errors.max(), 3 * errors[[0, step]].max())], above=0.1)
+    span = padded([errors.min(), min(errors.max(), 4 * errors[step].max())], above=0.1)
     dot = 6 if len(path) < 30 else 3
     traces = [
         _models(steps, "step", name, ids, name=label, marker={"color": colour, "size": dot}, line={"width": 1.25})

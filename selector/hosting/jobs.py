@@ -14,7 +14,7 @@ from selector.validation.progress import Progress
 
 log = logging.getLogger(__name__)
 
-MOST_FINISHED = 64
+FINISHED_BYTES = 1_000_000_000
 MOST_PER_TAB = 2
 HEAD_START = 0.05  # An unasked job lets the reply leave first, since it would compete with it for the GIL.
 FAULT = "Selector failed to work this out, through a fault of its own."
@@ -64,13 +64,17 @@ class Jobs:
     def __init__(self) -> None:
         self._runs: Running[tuple[str, str], _Run] = Running(MOST_TABS * MOST_PER_TAB)
         # Only whole results are shared: where a job was stopped is one tab's own business.
-        self._finished: LRUCache[str, Job] = LRUCache(MOST_FINISHED)
+        self._finished: LRUCache[str, tuple[Job, int]] = LRUCache(FINISHED_BYTES, getsizeof=lambda entry: entry[1])
         self._lock = threading.Lock()
 
-    def state(self, tab: str, name: str, key: str, work: Work, eager: bool) -> Job:
-        """The job as it stands, started if need be. A new key cancels the tab's older job of this name."""
+    def state(self, tab: str, name: str, key: str, work: Work, eager: bool, size: int = 0) -> Job:
+        """The job as it stands, started if need be. A new key cancels the tab's older job of this name.
+
+        `size` is about how many bytes its result keeps alive.
+        """
+        finished = self.finished(key)
         with self._lock:
-            run, finished = self._runs.get((tab, name)), self._finished.get(key)
+            run = self._runs.get((tab, name))
             if run and (finished or run.key != key):
                 self._runs.pop((tab, name)).stop()
                 run = None
@@ -84,13 +88,13 @@ class Jobs:
         job = run.state()
         if not job.running and not job.stopping:
             with self._lock:
-                self._finished[key] = job
+                self._finished[key] = job, min(max(size, FINISHED_BYTES // 100), FINISHED_BYTES // 4)
                 self._runs.pop((tab, name), None)
         return job
 
     def finished(self, key: str) -> Job | None:
         with self._lock:
-            return self._finished.get(key)
+            return self._finished[key][0] if key in self._finished else None
 
     def stop(self, tab: str, name: str) -> None:
         """End a job, keeping what it has done."""

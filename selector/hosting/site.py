@@ -70,8 +70,8 @@ class Visit:
     def search(self, key: str, first_aim: str, make: Callable[[], AnySearch]) -> Snapshot:
         return self.site.searches.snapshot(self.tab, key, first_aim, make)
 
-    def job(self, name: str, key: str, work: Work, eager: bool) -> Job:
-        return self.site.jobs.state(self.tab, name, key, work, eager)
+    def job(self, name: str, key: str, work: Work, eager: bool, size: int) -> Job:
+        return self.site.jobs.state(self.tab, name, key, work, eager, size)
 
     def finished_job(self, key: str) -> Job | None:
         return self.site.jobs.finished(key)

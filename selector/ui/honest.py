@@ -23,5 +23,5 @@ def honest_r2(analysis: Analysis) -> Tree:
         about += what_is_judged(analysis, "best_subsets")
     else:
         shown = "…" if job and job.running else "check"
-    figure = el("a.model", shown, actions=OPEN, role="button", tabIndex=0, id="honest-r2")
+    figure = el("a", shown, actions=OPEN, role="button", tabIndex=0, id="honest-r2")
     return el("span.honest", "This search's honest R²: ", figure, title=about.replace("`", ""))

@@ -16,14 +16,13 @@ from selector.models.criteria import Criterion, criterion_named
 from selector.search.subsets import MOST_BEST, MOST_TERMS_LISTED, POLL_SECONDS, Search
 from selector.terms.problem import Problem, one_of
 from selector.validation.averaged_model import AveragedModel
-from selector.validation.checks import seeded, whole_number
+from selector.validation.checks import group_numbers, seeded, whole_number
 from selector.validation.procedure import Procedure, Tally
 from selector.validation.progress import Progress
 from selector.validation.samples import Fit, Sample, Sampler
 from selector.validation.subsamples import (
     FRACTION,
     MOST_SAMPLES,
-    group_numbers,
     model_shares,
     settled_procedure,
     stopped_note,

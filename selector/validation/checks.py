@@ -16,13 +16,13 @@ def seeded(seed: int) -> np.random.Generator:
     return np.random.default_rng(whole_number("seed", seed, 0))
 
 
-def group_numbers(problem: Problem, groups: str | ArrayLike | None) -> np.ndarray | None:
-    """Each row's group, numbered from 0."""
+def group_numbers(problem: Problem, groups: str | ArrayLike | None) -> np.ndarray:
+    """Each row's group, numbered from 0. Without groups, each row is its own."""
     if groups is None:
-        return None
+        return np.arange(problem.n)
     numbers = pd.factorize(per_row(problem, groups, "groups"), sort=True)[0]
     if not numbers.any():
-        raise InputError("Every row is in the same group. Choose groups that differ.")
+        raise InputError("Every row is in the same group. Choose another column for the groups, or none.")
     return numbers
 
 

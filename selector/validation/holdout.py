@@ -50,7 +50,7 @@ class Holdout(Report):
     chosen_by: str
     notes: list[str]
     _fits: list[Fit]
-    _groups: np.ndarray | None
+    _groups: np.ndarray
 
     @property
     def terms(self) -> tuple[str, ...]:
@@ -90,7 +90,7 @@ class Holdout(Report):
         chosen = self._fits[self.step]
         y, weights = chosen.sample.sampler.y[rows], chosen.sample.sampler.weights[rows]
         predicted = chosen.predict(rows)
-        errors, groups = weights * (y - predicted) ** 2, None if self._groups is None else self._groups[rows]
+        errors, groups = weights * (y - predicted) ** 2, self._groups[rows]
         correlation = np.nan
         if np.ptp(y) and np.ptp(predicted):
             (of_y, shared), (_, of_predicted) = np.cov(y, predicted, aweights=weights, bias=True)

@@ -10,11 +10,11 @@ from numpy.typing import ArrayLike
 from selector.errors import InputError, counted
 from selector.models.printing import formula
 from selector.terms.problem import Problem
-from selector.validation.checks import seeded, whole_number
+from selector.validation.checks import group_numbers, seeded, whole_number
 from selector.validation.procedure import Procedure, Tally, Terms
 from selector.validation.progress import Progress
 from selector.validation.samples import Sample, Sampler
-from selector.validation.subsamples import MOST_SAMPLES, group_numbers, settled_procedure, stopped_note
+from selector.validation.subsamples import MOST_SAMPLES, settled_procedure, stopped_note
 
 TIE = 1e-10
 

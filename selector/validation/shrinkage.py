@@ -75,7 +75,6 @@ def shrinkage(
     procedure, random = procedure_for(problem, method, criterion, **options), seeded(seed)
     resamples, units = whole_number("resamples", resamples, 2), group_numbers(problem, groups)
     sampler, tally, everything = Sampler(problem), Tally(), np.arange(problem.n)
-    units = everything if units is None else units
     winner = tally.count(procedure.apply(sampler.sample()))
 
     records, count = [], units.max() + 1

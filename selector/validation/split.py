@@ -54,8 +54,7 @@ def _at_random(
             f"The split needs fractions to train, validate and test that add up to 1, such as (0.5, 0.3, 0.2), and "
             f"not {tuple(fractions)}."
         )
-    numbers = group_numbers(problem, groups)
-    units = np.arange(problem.n) if numbers is None else numbers
+    units = group_numbers(problem, groups)
     sizes = np.bincount(units)
     order, middles = random.permutation(len(sizes)), np.empty(len(sizes))
     middles[order] = np.cumsum(sizes[order]) - sizes[order] / 2

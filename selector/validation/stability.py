@@ -11,14 +11,13 @@ from numpy.typing import ArrayLike
 from selector.errors import counted
 from selector.models.printing import captioned, formula
 from selector.terms.problem import Problem
-from selector.validation.checks import seeded, whole_number
+from selector.validation.checks import group_numbers, seeded, whole_number
 from selector.validation.procedure import Procedure, Tally, Terms
 from selector.validation.progress import Progress
 from selector.validation.samples import Sampler
 from selector.validation.subsamples import (
     FRACTION,
     MOST_SAMPLES,
-    group_numbers,
     membership,
     model_shares,
     settled_procedure,

@@ -8,13 +8,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 
 from selector.errors import InputError
 from selector.models.criteria import default_criterion
 from selector.terms.problem import Problem
-from selector.validation.checks import per_row
-from selector.validation.procedure import Procedure, Terms
+from selector.validation.procedure import Procedure, Terms, procedure_for
 
 FRACTION = 0.63  # About the share of distinct rows in a bootstrap sample.
 MOST_SAMPLES = 1_000_000
@@ -22,20 +20,10 @@ MOST_SAMPLES = 1_000_000
 
 def settled_procedure(problem: Problem, method: str | Procedure, criterion: str | None, **options: Any) -> Procedure:
     """With the whole problem's default criterion, which a smaller sample might otherwise swap for another."""
-    procedure = (method if isinstance(method, Procedure) else Procedure(method, criterion, **options)).checked(problem)
+    procedure = procedure_for(problem, method, criterion, **options)
     if procedure.method == "best_subsets" and procedure.criterion is None:
         return replace(procedure, criterion=default_criterion(problem).name)
     return procedure
-
-
-def group_numbers(problem: Problem, groups: str | ArrayLike | None) -> np.ndarray:
-    """Each row's group, numbered from 0. Without groups, each row is its own."""
-    if groups is None:
-        return np.arange(problem.n)
-    numbers = pd.factorize(per_row(problem, groups, "groups"), sort=True)[0]
-    if not numbers.any():
-        raise InputError("Every row is in the same group. Choose another column for the groups, or none.")
-    return numbers
 
 
 def subsamples(units: np.ndarray, fraction: float, count: int, random: np.random.Generator) -> Iterator[np.ndarray]:

@@ -28,7 +28,7 @@ def test_tips_winners(tab, criterion, winner):
 def test_fuel_reads_as_the_textbook_does(tab, shared_data):
     tab.upload((shared_data / "fuel.csv").read_bytes()).do(["include", "nlic", False], ["set_criterion", "aic"])
     sentence = "pop + tax + inc + drivers. Two others are within 2; the simplest is tax + inc + drivers."
-    assert tab.text("finding").endswith(sentence)
+    assert sentence in tab.text("finding")
     assert "WY" in [label["text"] for label in tab.views["diagnostic-plot"]["figure"]["layout"]["annotations"]]
     rows = {row["terms"]: row for row in tab.do(["set_option", "convention", "sas"]).views["model-table"]["rowData"]}
     published = {
@@ -54,7 +54,7 @@ def test_fuel_reads_as_the_textbook_does(tab, shared_data):
     ],
 )
 def test_a_bad_file_is_refused_and_the_analysis_stays(tab, content, cause):
-    before = tab.do(["toggle_term", "weight"]).state
+    before = tab.do(["toggle_term", "weight"]).finish().state
     assert cause in tab.upload(content).notice["text"]
     assert (tab.state, tab.updated) == (before, set())
 

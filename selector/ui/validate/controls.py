@@ -3,7 +3,6 @@
 from selector.analysis.analysis import Analysis
 from selector.analysis.spec_validation import ValidationOptions
 from selector.analysis.validating import COLUMN_ROLES
-from selector.analysis.validating import what_is_judged as what_is_judged
 from selector.ui.components import Tree, entry, field, select
 
 QUICK_COLUMNS = 30

@@ -22,7 +22,7 @@ MOST_FOLDS_LISTED = 100
 
 CARDS = [
     card(Markup(id="cross-figures"), kind="wide"),
-    card(heading("Predicted against observed", "marked by fold"), Plot(id="fold-plot")),
+    card(heading("Predicted against observed", "held out; marked by fold"), Plot(id="fold-plot")),
     card(heading("Error by size", "± 1 SE  ◆ the one-SE choice"), Plot(id="size-plot")),
     card(Markup(id="folds-head", className="card-head"), Markup(id="fold-table", className="scroll"), kind="wide"),
 ]

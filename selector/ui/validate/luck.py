@@ -2,13 +2,13 @@
 
 from selector.analysis.analysis import Analysis
 from selector.analysis.job import Job
+from selector.analysis.validating import what_is_judged
 from selector.errors import counted
 from selector.figures.luck import luck_plot
 from selector.figures.numbers import fixed
 from selector.ui.components import Plot, Tree, card, el, group
 from selector.ui.headline import model_link
 from selector.ui.validate.beyond_controls import count_field, repeat_fields, repeating_job
-from selector.ui.validate.controls import what_is_judged
 from selector.ui.validate.parts import heading, part, result_plot
 from selector.validation.luck import LuckTest, luck_test
 
