@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Protocol, TypeVar
 
 from cachetools import LRUCache
 
@@ -25,17 +26,30 @@ class _Job:
         result = self.search.result()
         return result.with_earlier(self.earlier) if self.earlier else result
 
+    def stop(self) -> None:
+        self.search.stop()
 
-class _Jobs(LRUCache[str, _Job]):
-    def popitem(self) -> tuple[str, _Job]:
-        tab, job = super().popitem()
-        job.search.stop()
-        return tab, job
+
+class Stoppable(Protocol):
+    def stop(self) -> None: ...
+
+
+K = TypeVar("K")
+V = TypeVar("V", bound=Stoppable)
+
+
+class Running(LRUCache[K, V]):
+    """Stops what it has no more room for."""
+
+    def popitem(self) -> tuple[K, V]:
+        slot, running = super().popitem()
+        running.stop()
+        return slot, running
 
 
 class Searches:
     def __init__(self) -> None:
-        self._jobs = _Jobs(MOST_TABS)
+        self._jobs: Running[str, _Job] = Running(MOST_TABS)
         # Only proven results are shared: where a search was cut short is one tab's own business.
         self._finished: LRUCache[str, Snapshot] = LRUCache(MOST_FINISHED)
         self._lock = threading.Lock()

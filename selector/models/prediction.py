@@ -25,7 +25,7 @@ def predict(
     if not 0 < level < 1:
         raise InputError(f"The level must lie between 0 and 1, as 0.95 does; it is {level}.")
     new_rows, results, reduction = with_text_names(new_rows), solution.results, problem.reduction
-    values = _new_values(problem, input_columns(problem, terms), new_rows)
+    values = new_values(problem, input_columns(problem, terms), new_rows)
     x = problem.coding.matrix([problem.definitions[term] for term in terms], values, new_rows.index)
     x -= reduction.means[solution.columns]
     whitened = x[:, solution.kept] @ solution.whitener
@@ -36,12 +36,12 @@ def predict(
 
     reach = special.stdtrit(results.df_resid, (1 + level) / 2) * np.sqrt(results.scale)
     response = problem.response_term.parts[0]
-    table = {"predicted": _turned_back(response, fit)}
+    table = {"predicted": turned_back(response, fit)}
     if response.function == "log" and response.power == 1:
         errors = np.asarray(results.wresid) / np.sqrt(weights.mean())
         table["smeared_mean"] = table["predicted"] * np.mean(np.exp(errors))
     for prefix, variance in (("", distance + 1 / new_weights), ("fit_", distance)):
-        ends = [_turned_back(response, fit + sign * reach * np.sqrt(variance)) for sign in (-1, 1)]
+        ends = [turned_back(response, fit + sign * reach * np.sqrt(variance)) for sign in (-1, 1)]
         table[f"{prefix}lower"], table[f"{prefix}upper"] = np.minimum(*ends), np.maximum(*ends)
 
     outside = distance > np.max(solution.leverage / weights) * (1 + 1e-6)
@@ -64,7 +64,7 @@ def input_columns(problem: Problem, terms: tuple[str, ...]) -> list[str]:
     return list(dict.fromkeys(column for term in terms for column in problem.definitions[term].columns))
 
 
-def _new_values(problem: Problem, names: list[str], new_rows: pd.DataFrame) -> dict[str, Values]:
+def new_values(problem: Problem, names: list[str], new_rows: pd.DataFrame) -> dict[str, Values]:
     spellings = {name.strip().casefold(): name for name in new_rows.columns}
     found = {name: name if name in new_rows.columns else spellings.get(name.casefold()) for name in names}
     if lacking := [name for name, spelling in found.items() if spelling is None]:
@@ -99,7 +99,7 @@ def _breaks_a_dependence(problem: Problem, solution: LeastSquares, x: np.ndarray
     return np.any(np.abs(x[:, aliased] - implied) > 1e-6 * reduction.lengths[columns], axis=1)
 
 
-def _turned_back(response: Part, values: np.ndarray) -> np.ndarray:
+def turned_back(response: Part, values: np.ndarray) -> np.ndarray:
     with np.errstate(divide="ignore", over="ignore"):
         if response.power != 1:
             odd = response.power > 0 and response.power % 2 == 1

@@ -56,7 +56,7 @@ def best_models(
     threads: int | None = None,
 ) -> SearchResult:
     """The `n_best` models of any size by a criterion, winner first. Far quicker than proving every size."""
-    n_best, name = _whole("n_best", n_best, 1), criterion_named(problem, criterion).name
+    n_best, name = whole_number("n_best", n_best, 1), criterion_named(problem, criterion).name
     if criterion is None and max_size is None:
         max_size = problem.trusted_size
     return Search(problem, n_best, max_size, time_limit, name, threads=threads, every_size=False).finish(press)
@@ -80,9 +80,9 @@ class Search:
         every_size: bool = True,
     ) -> None:
         self.problem, self._every_size = problem, every_size
-        self._n_best = None if n_best is None else _whole("n_best", n_best, 1, MOST_BEST)
-        self._threads = None if threads is None else _whole("threads", threads, 1, 256)
-        self._time_limit = _seconds(time_limit)
+        self._n_best = None if n_best is None else whole_number("n_best", n_best, 1, MOST_BEST)
+        self._threads = None if threads is None else whole_number("threads", threads, 1, 256)
+        self._time_limit = checked_seconds(time_limit)
         self._criterion = criterion_named(problem, criterion)
         self._names = sorted(problem.terms)
         self._early = [self._smallest_model()]  # Fitted without the kernel.
@@ -238,7 +238,7 @@ class Search:
     def _largest_size(self, max_size: int | None) -> int:
         if max_size is None:
             return self.problem.largest_size
-        if _whole("max_size", max_size, 0) < (smallest := self._early[0].sizes[0]):
+        if whole_number("max_size", max_size, 0) < (smallest := self._early[0].sizes[0]):
             raise InputError(f"The forced terms alone have size {smallest}. Raise the largest size to at least that.")
         return min(int(max_size), self.problem.largest_size)
 
@@ -253,14 +253,14 @@ class Search:
             raise InputError(f"{label} is undefined for every model with so few rows. Choose another criterion.")
 
 
-def _whole(name: str, value: object, least: int, most: float = np.inf) -> int:
+def whole_number(name: str, value: object, least: int, most: float = np.inf) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) <= most:
         limit = f"from {least} to {most:,}" if most < np.inf else f"of at least {least}"
         raise InputError(f"`{name}` must be a whole number {limit}, not {value!r}.")
     return int(value)
 
 
-def _seconds(time_limit: object) -> float:
+def checked_seconds(time_limit: object) -> float:
     if time_limit is None:
         return np.inf
     if isinstance(time_limit, bool) or not isinstance(time_limit, Real) or not float(time_limit) >= 0:
