@@ -103,7 +103,7 @@ def small(page: Page, folder: Path) -> None:
         lambda term: page.click(f"#terms [data-name={term}] input"),
         terms[:3] * 2,
     )
-    screens = ["stepwise", "diagnose", "compare", "predict", "data"]
+    screens = ["stepwise", "diagnose", "validate", "compare", "predict", "data"]
     timed(page, "Hitters: open another screen, first time", lambda name: page.click(f"#tab-{name}"), screens)
     page.click("#tab-stepwise")
     timed(page, "Hitters: step back", page.click, ["#step-back"] * 6)

@@ -81,8 +81,8 @@ def row_figure(plot: RowPlot, index: pd.Index, names_of: RowNames, notable: np.n
         margin["t"] = 16
     return figure(
         [points(x, y, marker=marker, meta=on_click("pick_row", index[shown]), **hover), *plot.guides],
-        xaxis=axis(plot.x_title, x_span, **plot.x_ticks),
-        yaxis=axis(plot.y_title, y_span),
+        xaxis=axis(plot.x_title, x_span, 34, **plot.x_ticks),
+        yaxis=axis(plot.y_title, y_span, 30),
         annotations=labels,
         margin=margin,
     )

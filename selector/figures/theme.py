@@ -53,9 +53,9 @@ def padded(array: ArrayLike, below: float = 0.06, above: float = 0.06) -> list[f
     return [low - below * span, high + above * span]
 
 
-def axis(title: str, span: Sequence[float], **more: Any) -> dict[str, Any]:
+def axis(title: str, span: Sequence[float], letters: int = 44, **more: Any) -> dict[str, Any]:
     return {
-        "title": {"text": text(title, 34), "standoff": 4, "font": {"size": 11}},
+        "title": {"text": text(title, letters), "standoff": 4, "font": {"size": 11}},
         "range": list(span),
         "gridcolor": GRID,
         "zeroline": False,

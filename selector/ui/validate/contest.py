@@ -34,7 +34,7 @@ def _finding(analysis: Analysis, result: Contest) -> Tree:
     elif not behind:
         verdict = "No other method is clearly behind it."
     elif len(behind) < len(close):
-        verdict = f"It clearly beats only {listing(behind)}."
+        verdict = f"Clearly behind it: {listing(behind)}, and no other."
     else:
         verdict = f"These rows cannot tell it from {listing(close)}."
     leads = f" leads on new rows, with R² {fixed(result.table['r2'].iloc[0], 2)}. "
