@@ -43,7 +43,7 @@ def contest_plot(result: Contest) -> Figure:
 def optimism_plot(result: Shrinkage) -> Figure:
     """Each resample's model, scored on its own rows and on the original ones. The gap is the optimism."""
     both = result.resamples[["resample", "original"]].to_numpy()
-    low, high = padded([np.quantile(both, 0.01), both.max()])
+    low, high = padded([max(np.quantile(both, 0.01), min(-1, both[:, 1].max())), both.max()])
     edges = np.linspace(low, high, BINS + 1)
     counts = [np.histogram(column.clip(low, high), edges)[0] for column in both.T]
     styles = (("On its own resample", GUIDE), ("On the original rows", STRONG))

@@ -138,9 +138,12 @@ def cross_validate(
 
 
 def _leaders(choice: Choice) -> list[Fit]:
-    """The best fit of each size on the choice's path, smallest first."""
-    worst_first = sorted(map(choice.sample.fit, choice.path), key=lambda fit: (fit.size, -fit.rss))
-    return list({fit.size: fit for fit in worst_first}.values())
+    """The fits on the choice's path that beat all those no larger, smallest first. A wide factor alone may not."""
+    leaders: list[Fit] = []
+    for fit in sorted(map(choice.sample.fit, choice.path), key=lambda fit: (fit.size, fit.rss)):
+        if not leaders or fit.rss < leaders[-1].rss:
+            leaders.append(fit)
+    return leaders
 
 
 def _held_out(sampler: Sampler, plan: Folds, first_repeat: np.ndarray) -> pd.DataFrame:

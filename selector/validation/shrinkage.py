@@ -20,6 +20,8 @@ from selector.validation.report import Report
 from selector.validation.samples import Sampler
 from selector.validation.scores import Estimate, squares_about_mean
 
+EXACT_FIT = 1 - 1e-9
+
 
 class Herzberg(NamedTuple):
     fixed: float  # New responses at the same predictor values.
@@ -52,10 +54,10 @@ class Shrinkage(Report):
         return float(self.table.loc["bootstrap", "r2"])
 
     def _summary(self) -> tuple[list[str], pd.DataFrame]:
-        finding = (
-            f"{formula(self.terms)} has R² {self.table.loc['apparent', 'r2']:.4f}. With the search repeated on "
-            f"{counted(len(self.resamples), 'resample')}, that shrinks to {self.corrected_r2:.4f}."
-        )
+        finding = f"{formula(self.terms)} has R² {self.table.loc['apparent', 'r2']:.4f}."
+        if np.isfinite(self.corrected_r2):
+            drawn = counted(len(self.resamples), "resample")
+            finding += f" With the search repeated on {drawn}, that shrinks to {self.corrected_r2:.4f}."
         return [finding, *self.notes], self.table
 
 
@@ -85,7 +87,9 @@ def shrinkage(
         records.append((choice.terms, choice.r2, 1 - error / problem.tss))
     drawn = pd.DataFrame(records, columns=["terms", "resample", "original"])
     gaps = drawn["resample"] - drawn["original"]
-    optimism = Estimate(float(gaps.mean()), float(gaps.sem()))
+    # Repeated rows let a search thread a model through every distinct one, which it could not do on the table itself.
+    threaded = 0 if problem.leak else int((drawn["resample"] > EXACT_FIT).sum())
+    optimism = Estimate(np.nan, np.nan) if threaded else Estimate(float(gaps.mean()), float(gaps.sem()))
 
     residuals, leverage = next(residuals_and_leverage(problem, [winner.terms]))
     press, by_formula = press_from(residuals, leverage), herzberg(max(winner.r2, 0), problem.n, winner.size)
@@ -101,9 +105,11 @@ def shrinkage(
     notes = {
         f"Stopped after {len(drawn):,} of {resamples:,} resamples.": len(drawn) < resamples,
         "PRESS is blank, because a row has leverage 1 and nothing can predict it from the others.": np.isnan(press),
-        "With so many candidates for the rows, the bootstrap corrects too little. Trust cross-validation more.": (
-            problem.p_full > problem.n / 5
+        "With so many candidates for the rows, the bootstrap is unreliable. Trust cross-validation more.": (
+            problem.p_full > problem.n / 5 and not threaded
         ),
+        f"The bootstrap is blank: in {counted(threaded, 'resample')}, so few rows were distinct that the search fitted "
+        "them exactly. Use cross-validation.": threaded,
     }
     said = [*(note for note, applies in notes.items() if applies), *tally.notes]
     return Shrinkage(problem, procedure, winner.terms, pd.DataFrame({"r2": figures}), press, optimism, drawn, said)

@@ -16,7 +16,8 @@ def test_the_honest_r2_arrives_in_place_and_leads_to_its_evidence(page):
     shown = [float(figure.get_attribute("title")) for figure in page.all("#cross-figures b")]
     assert shown == approx([check.honest_r2, check.fixed_r2, check.apparent_r2])
     simplest = check.one_standard_error
-    assert page.click_point("size-plot", simplest["size"], simplest["mse"]).selected_terms() == list(simplest["terms"])
+    page.click_point("size-plot", int(simplest["size"]), simplest["mse"])
+    assert page.selected_terms() == list(simplest["terms"])
 
     page.click("#validate-holdout").click("#show-test")
     assert "Refitted on the test rows" in page.text("#test-verdict")

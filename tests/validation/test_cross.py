@@ -70,6 +70,11 @@ def test_error_by_size_and_the_one_standard_error_choice():
     assert check.one_standard_error["size"] == np.argmax(mse <= mse.min() + std_error[mse.argmin()])
 
 
+def test_a_size_that_only_a_useless_factor_reaches_is_passed_over():
+    data = DATA.assign(wide=list("UVWXYZ") * 8)
+    assert cross_validate(Problem(data, "y", ["a", "wide"]), folds=LABELS).by_size["size"].tolist() == [0, 1, 6]
+
+
 def test_leave_one_out_with_the_model_fixed_is_press():
     problem = Problem(DATA, "y", list("abc"))
     check = cross_validate(problem, folds="loo")

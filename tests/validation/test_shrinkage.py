@@ -41,3 +41,9 @@ def test_stop_keeps_the_resamples_done():
     result = shrinkage(Problem(DATA, "y", TERMS), progress=Progress(lambda step: step.done == 5 and step.stop()))
     assert len(result.resamples) == 5
     assert "Stopped after 5 of 200" in repr(result)
+
+
+def test_the_bootstrap_is_blank_once_a_resample_is_fitted_exactly():
+    result = shrinkage(Problem(table(n=10), "y", [*TERMS, "w"]), criterion="bic", resamples=20)
+    assert np.isnan(result.corrected_r2)
+    assert "fitted them exactly" in repr(result)

@@ -1,5 +1,7 @@
 """Shrinkage: the textbook corrections of R², beside the bootstrap that repeats the search."""
 
+import math
+
 from selector.analysis.analysis import Analysis
 from selector.analysis.validating import what_is_judged
 from selector.analysis.validation_jobs import shrinkage_job
@@ -34,6 +36,8 @@ def _options(analysis: Analysis) -> list[Tree]:
 
 
 def _finding(analysis: Analysis, result: Shrinkage) -> Tree:
+    if math.isnan(result.corrected_r2):
+        return "These rows are too few for the bootstrap to allow for the search, and the other estimates do not try."
     return group(
         "Allowing for the search, the R² of ",
         model_link(analysis, result.terms, formula(result.terms, 4)),
@@ -44,6 +48,8 @@ def _finding(analysis: Analysis, result: Shrinkage) -> Tree:
 
 
 def _notes(analysis: Analysis, result: Shrinkage) -> list[str]:
+    if math.isnan(result.corrected_r2):
+        return result.notes
     optimism, error = (fixed(value, 3) for value in result.optimism)
     drawn = f"The optimism is {optimism}, give or take {error} for drawing only {len(result.resamples):,} resamples."
     return [*result.notes, drawn, what_is_judged(analysis)]
