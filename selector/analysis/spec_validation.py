@@ -22,7 +22,12 @@ class ValidationOptions(Frozen):
     test_percent: Percent = 20
     split_column: Name | None = None
     path: Literal["best_subsets", "stepwise", "lasso"] = "best_subsets"
-    test_shown: Name | None = (
-        None  # Names the split whose test rows the user asked to see, so that a change hides them.
-    )
+    # Names the split whose test rows the user asked to see, so that a change hides them.
+    test_shown: Name | None = None
     resamples: Annotated[int, Field(ge=10, le=10_000)] = 200
+
+    @property
+    def markers(self) -> set[str]:
+        """The columns that say which rows go together. A column of times is left to be a predictor too."""
+        groups = self.column if self.scheme in ("grouped", "given") else None
+        return {column for column in (groups, self.split_column) if column is not None}

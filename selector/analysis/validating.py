@@ -54,6 +54,7 @@ def manual_choices(analysis: Analysis, method: str | None = None) -> list[str]:
     spec, problem = analysis.spec, analysis.problem
     walks = (method or spec.validation.method) == "stepwise"
     added = [term for term in spec.added_terms if term in problem.terms]
+    left_out = set(analysis.defaults[0]).difference(spec.roles, spec.validation.markers)
     choices = {
         "the model you picked": spec.selected is not None
         and analysis.selected not in (analysis.ranking.winner, *(_end_of_path(analysis) if walks else ())),
@@ -61,7 +62,7 @@ def manual_choices(analysis: Analysis, method: str | None = None) -> list[str]:
         "your filters": spec.data.filters,
         "the response's transform": spec.transform != "none",
         f"{counted(len(added), 'term')} added": added,
-        f"{counted(len(spec.declined), 'predictor')} left out": spec.declined,
+        f"{counted(len(left_out), 'predictor')} left out": left_out,
         "which terms to force": problem.forced,
         "which terms are in the haystack": analysis.haystack and not walks,
         "the model that stepwise starts from": walks and spec.stepwise.start and not _starts_from_all(analysis),

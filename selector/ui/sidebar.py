@@ -71,7 +71,8 @@ def _predictors(analysis: Analysis) -> Tree:
 def _term(analysis: Analysis, name: str) -> Tree:
     spec = analysis.spec
     role, is_open = spec.roles.get(name, "out"), spec.view.open_term == name
-    reason = role == "out" and analysis.defaults[1].get(name)
+    marker = name in spec.validation.markers and "divides the rows in Validate"
+    reason = role == "out" and (marker or analysis.defaults[1].get(name))
     badges = [{1: "+", -1: "−"}.get(analysis.signs.get(name, 0)), role == "haystack" and "hay"]
     forced = role == "forced"
     variable_label = analysis.table.attrs.get("labels", {}).get(name)
@@ -181,7 +182,14 @@ def _options(analysis: Analysis) -> Tree:
 
 def _predictors_depend_on(analysis: Analysis) -> object:
     spec = analysis.spec
-    return analysis.problem_key, spec.roles, spec.added_terms, spec.signs, spec.view.open_term
+    return (
+        analysis.problem_key,
+        spec.roles,
+        spec.added_terms,
+        spec.signs,
+        spec.view.open_term,
+        sorted(spec.validation.markers),
+    )
 
 
 VIEWS = [

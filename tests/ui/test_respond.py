@@ -236,3 +236,9 @@ def test_new_rows_can_come_from_any_sheet(tab, tmp_path):
         selector.example("fitness").head(7).to_excel(book, sheet_name="New", index=False)
     tab.do(["look", "screen", "predict"]).upload((tmp_path / "book.xlsx").read_bytes(), "book.xlsx", "predict_file")
     assert tab.do(*tab.notice["choices"]["Open sheet New"]).text("file-rows").startswith("7 rows")
+
+
+def test_a_column_chosen_for_the_groups_stops_being_a_candidate(tab):
+    tab.upload(mixed_table(0)).do(["set_validation", "scheme", "grouped"], ["set_validation", "column", "g"])
+    assert "g" not in tab.spec.roles
+    assert "divides the rows" in tab.text("predictors")

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from selector.analysis.analysis import Analysis
+from selector.analysis.edits.validation import with_validation
 from selector.analysis.spec import Spec
 
 __all__ = ["set_beyond", "set_groups"]
@@ -17,4 +18,4 @@ def set_beyond(
 def set_groups(analysis: Analysis, column: str | None) -> Spec:
     """Rows that belong together do so in every kind of validation, so this sets the folds too."""
     scheme = "random" if column is None else "grouped"
-    return analysis.spec.but(validation=analysis.spec.validation.but(scheme=scheme, column=column))
+    return with_validation(analysis, scheme=scheme, column=column)

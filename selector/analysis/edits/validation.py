@@ -3,6 +3,7 @@
 from typing import Literal
 
 from selector.analysis.analysis import Analysis
+from selector.analysis.edits.variables import set_role
 from selector.analysis.spec import Spec
 
 __all__ = ["set_validation"]
@@ -27,4 +28,14 @@ Option = Literal[
 def set_validation(analysis: Analysis, field: Option, value: str | int | None) -> Spec:
     if field == "seconds":
         value = str(value).replace(",", ".")
-    return analysis.spec.but(validation=analysis.spec.validation.but(**{field: value}))
+    return with_validation(analysis, **{field: value})
+
+
+def with_validation(analysis: Analysis, **changes: object) -> Spec:
+    """A column that comes to mark groups, folds or the split stops being a candidate. A tick brings it back."""
+    before = analysis.spec.validation
+    spec = analysis.spec.but(validation=before.but(**changes))
+    for column in spec.validation.markers - before.markers:
+        if spec.roles.get(column, "forced") != "forced" and len(spec.roles) > 1:
+            spec = set_role(analysis.of(spec), column, "out")
+    return spec
