@@ -53,7 +53,7 @@ def padded(array: ArrayLike, below: float = 0.06, above: float = 0.06) -> list[f
     return [low - below * span, high + above * span]
 
 
-def axis(title: str, span: Sequence[float], letters: int = 44, **more: Any) -> dict[str, Any]:
+def axis(title: str, span: Sequence[float], letters: int = 44, /, **more: Any) -> dict[str, Any]:
     return {
         "title": {"text": text(title, letters), "standoff": 4, "font": {"size": 11}},
         "range": list(span),
