@@ -87,7 +87,13 @@
   selector.build = build;
   selector.Markup = function Markup({ id, className, tree }) {
     const ref = useRef();
-    useEffect(() => selector.reveal(ref.current.querySelector("tr[aria-selected=true]"), 24), [tree]);
+    // A table opens at its top; only a change of selection within it scrolls.
+    const before = useRef();
+    useEffect(() => {
+      const row = ref.current.querySelector("tr[aria-selected=true]");
+      if (before.current?.rows && row !== before.current.row) selector.reveal(row, 24);
+      before.current = { row, rows: ref.current.querySelector("tr") };
+    }, [tree]);
     return h("div", { id, className, ref }, React.useMemo(() => build(tree), [tree]));
   };
 })();

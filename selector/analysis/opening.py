@@ -1,5 +1,7 @@
 """The spec that a table opens with."""
 
+from contextlib import suppress
+
 import pandas as pd
 
 from selector.analysis.analysis import Analysis, Host
@@ -9,8 +11,9 @@ from selector.errors import InputError, quoted
 from selector.tables.cells import stray_text
 from selector.tables.examples import EXAMPLES
 from selector.terms.columns import StrayText
-from selector.terms.defaults import COPY, guess_response
+from selector.terms.defaults import COPY, SPLIT, guess_response
 from selector.terms.problem import Problem, one_of
+from selector.validation.split import make_split
 
 HOME = Source(kind="example", id="fitness")
 MOST_OFFERED = 8
@@ -66,5 +69,9 @@ def _first_spec(source: Source, choices: DataChoices, host: Host) -> Spec:
         Problem(analysis.rows, response)  # Says why each column is of no use.
     spec = analysis.spec.but(roles={name: "candidate" for name in analysis.table.columns if name in predictors})
     spec = spec.but(convention=example.convention, criterion=example.criterion) if example else spec
-    analysis.of(spec).problem  # noqa: B018
+    problem = analysis.of(spec).problem
+    for column in (name for name, reason in analysis.defaults[1].items() if reason == SPLIT):
+        with suppress(InputError):  # Fold numbers mark a split too, but not into training and test rows.
+            make_split(problem, column)
+            return spec.but(validation=spec.validation.but(split_column=column))
     return spec

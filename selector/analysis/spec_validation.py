@@ -21,7 +21,7 @@ class ValidationOptions(Frozen):
     validate_percent: Percent = 30
     test_percent: Percent = 20
     split_column: Name | None = None
-    path: Literal["best_subsets", "stepwise", "lasso"] = "best_subsets"
+    path: Literal["best_subsets", "stepwise", "lasso", "selected"] = "best_subsets"
     # Names the split whose test rows the user asked to see, so that a change hides them.
     test_shown: Name | None = None
     resamples: Annotated[int, Field(ge=10, le=10_000)] = 200

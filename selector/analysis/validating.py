@@ -21,6 +21,7 @@ def procedure_of(analysis: Analysis, method: str | None = None) -> Procedure:
         max_size=analysis.max_size,
         n_best=analysis.n_best if analysis.criterion.name in ("press", "pred_r2", "sawa_bic") else None,
         time_limit=seconds,
+        trusted_sizes=spec.search.max_size is None,
     )
 
 

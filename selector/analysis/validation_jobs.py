@@ -6,6 +6,7 @@ from selector.analysis.validating import folds_key, folds_of, groups_of, procedu
 from selector.validation.contest import Contest, contest
 from selector.validation.cross import CrossValidation, cross_validate
 from selector.validation.holdout import Holdout, train_validate_test
+from selector.validation.procedure import Procedure
 from selector.validation.progress import Progress
 from selector.validation.shrinkage import Shrinkage, shrinkage
 
@@ -39,7 +40,11 @@ def holdout_job(analysis: Analysis) -> Job[Holdout]:
     problem, options, groups = analysis.problem, analysis.spec.validation, groups_of(analysis)
     held = options.validate_percent, options.test_percent
     split = options.split_column or tuple(percent / 100 for percent in (100 - sum(held), *held))
-    path = options.path if options.path == "lasso" else procedure_of(analysis, options.path)
+    path: str | Procedure | list[tuple[str, ...]] = options.path
+    if options.path == "selected":
+        path = [analysis.selected]
+    elif options.path != "lasso":
+        path = procedure_of(analysis, options.path)
     seed = 0 if options.split_column else options.seed
     return analysis.job(
         "holdout",

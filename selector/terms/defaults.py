@@ -14,6 +14,7 @@ from selector.terms.columns import Columns, Factor, is_missing
 ROWS_TO_KEEP = 0.9
 MOST_LEVELS = 100
 MANY_VALUES = 40
+SPLIT = "marks a split of the rows"
 COPY = "a transform of the response"
 GLANCE = 64  # Most columns show within this many rows that they are ordinary.
 
@@ -77,7 +78,7 @@ def unusable_because(columns: Columns, name: str) -> str | None:
     if _is_identifier(name, values, first=name == columns.data.columns[0] and columns.data.shape[1] > 2):
         return "an identifier"
     if _SPLIT_NAME.fullmatch(name) and _is_split_code(name, values):
-        return "marks a split of the rows"
+        return SPLIT
     return "looks like weights" if _WEIGHT_NAME.fullmatch(name) else None
 
 
@@ -108,9 +109,9 @@ def _unusable_factor(name: str, factor: Factor, column: pd.Series) -> str | None
     if len(strays := stray_text(column)):
         return f"numbers mixed with text ({quoted(strays.unique(), 3)})"
     if levels > 1 and all(_SPLIT_LEVEL.fullmatch(level) for level in factor.levels):
-        return "marks a split of the rows"
+        return SPLIT
     if levels <= 3 and _SPLIT_NAME.fullmatch(name) and {level.lower() for level in factor.levels} <= {"true", "false"}:
-        return "marks a split of the rows"
+        return SPLIT
     if levels == filled > 2:
         return "an identifier"
     if levels > MOST_LEVELS or levels > max(5, filled / 2):

@@ -6,6 +6,7 @@ from selector.analysis.validation_jobs import honest_job
 from selector.figures.numbers import fixed
 from selector.ui.components import Tree, el
 
+SCHEMES = {"grouped": " for new groups", "ordered": " for later rows", "given": " on your folds"}
 OPEN = [
     ["set_validation", "method", "best_subsets"],
     ["look", "validate_view", "cross"],
@@ -19,9 +20,16 @@ def honest_r2(analysis: Analysis) -> Tree:
     check = job and job.result
     if check and check.complete:
         shown = fixed(check.honest_r2, 2) if check.honest_r2 > -10 else "< −10"
-        about = f"Cross-validated ({check.scheme}), with the search repeated in each. "
+        error = check.table.loc["honest", "std_error"]
+        shown += f" ± {fixed(error, 2)}" if error < 10 else ""
+        about = f"± one standard error. Cross-validated ({check.scheme}), with the search repeated in each. "
         about += what_is_judged(analysis, "best_subsets")
     else:
         shown = "…" if job and job.running else "check"
     figure = el("a", shown, actions=OPEN, role="button", tabIndex=0, id="honest-r2")
-    return el("span.honest", "This search's honest R²: ", figure, title=about.replace("`", ""))
+    return el(
+        "span.honest",
+        f"Honest R²{SCHEMES.get(analysis.spec.validation.scheme, '')}: ",
+        figure,
+        title=about.replace("`", ""),
+    )

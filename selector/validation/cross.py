@@ -11,7 +11,7 @@ from selector.models.printing import formula
 from selector.terms.problem import Problem
 from selector.terms.reduction import one_blas_thread
 from selector.validation.folds import Folds, make_folds
-from selector.validation.procedure import Choice, Procedure, Tally, procedure_for
+from selector.validation.procedure import Procedure, Tally, procedure_for
 from selector.validation.progress import Progress
 from selector.validation.report import Report
 from selector.validation.samples import Fit, Sampler, predictions
@@ -86,14 +86,14 @@ def cross_validate(
     procedure = procedure_for(problem, method, criterion, **options)
     plan, sampler, tally = make_folds(problem, folds, repeats, groups, order, seed), Sampler(problem), Tally()
     winner = tally.count(procedure.apply(sampler.sample(), every_size=True))
-    leaders = _leaders(winner)
+    leaders = winner.leaders()
     sizes, ledger = np.array([fit.size for fit in leaders]), Ledger(sampler, plan)
     first_repeat = np.full((problem.n, 3), np.nan)
     records, errors_by_size, rough_sizes = [], [], winner.path_cut_short
 
     for fold, sample in (progress or Progress()).track(sampler.training(plan), len(plan), at_least=2):
         choice, rows = tally.count(procedure.apply(sample, every_size=True)), fold.test
-        fits = _leaders(choice)
+        fits = choice.leaders()
         # A factor can skip a size, and a stepwise path can end early, so a size means "at most".
         at_most = (np.searchsorted([fit.size for fit in fits], sizes, side="right") - 1).clip(0)
         predicted = predictions([choice, sample.fit(winner.terms), *fits], rows)
@@ -135,15 +135,6 @@ def cross_validate(
         len(by_fold) == len(plan),
         notes,
     )
-
-
-def _leaders(choice: Choice) -> list[Fit]:
-    """The fits on the choice's path that beat all those no larger, smallest first. A wide factor alone may not."""
-    leaders: list[Fit] = []
-    for fit in sorted(map(choice.sample.fit, choice.path), key=lambda fit: (fit.size, fit.rss)):
-        if not leaders or fit.rss < leaders[-1].rss:
-            leaders.append(fit)
-    return leaders
 
 
 def _held_out(sampler: Sampler, plan: Folds, first_repeat: np.ndarray) -> pd.DataFrame:

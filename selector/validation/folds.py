@@ -131,7 +131,7 @@ def _in_order(problem: Problem, count: int, order: str | ArrayLike) -> Folds:
     """The earlier half only trains, since a search on a handful of rows says little about one on all of them."""
     given = per_row(problem, order, "time order")
     if given.dtype.kind not in "fiuMm" and not getattr(given.dtype, "ordered", False):
-        raise InputError(f"The time order{_of(order, ' in ')} is text. Choose a column of dates or numbers.")
+        raise InputError(f"The time order{_of(order, ' in ')} is text. Use dates (see `pd.to_datetime`) or numbers.")
     times, _ = _numbered(problem, order, "time order")
     sizes = np.bincount(times)
     before = np.cumsum(sizes) - sizes  # Rows at the same time share a block.

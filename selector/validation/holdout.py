@@ -146,6 +146,8 @@ def train_validate_test(
         choice = procedure.apply(sample, every_size=True)
         tally.count(replace(choice, cut_short=choice.cut_short or choice.path_cut_short))
         models, own_choice, rule = choice.path, choice.terms, procedure.describe(sample)
+        if procedure.method == "best_subsets":
+            models = [fit.terms for fit in choice.leaders()]
         if own_choice not in models:
             models = sorted([*models, own_choice], key=lambda terms: len(problem.columns_of(terms)))
 

@@ -36,6 +36,14 @@ class Choice(Fit):
     path: list[Terms] = field(default_factory=list)  # The stepwise path; or, if asked for, the best of each size.
     path_cut_short: bool = False
 
+    def leaders(self) -> list[Fit]:
+        """The fits on the path that beat all those no larger, smallest first. A wide factor alone may not."""
+        leaders: list[Fit] = []
+        for fit in sorted(map(self.sample.fit, self.path), key=lambda fit: (fit.size, fit.rss)):
+            if not leaders or fit.rss < leaders[-1].rss:
+                leaders.append(fit)
+        return leaders
+
 
 @dataclass(frozen=True)
 class Procedure:
@@ -57,6 +65,7 @@ class Procedure:
     max_size: int | None = None
     n_best: int | None = None
     time_limit: float | None = 2.0  # Seconds for each repeat's search.
+    trusted_sizes: bool = False  # Stop at each sample's trusted size whatever the criterion, as the dashboard does.
 
     def checked(self, problem: Problem) -> "Procedure":
         """With names as the problem spells them. Raises InputError unless it can run on the problem."""
@@ -91,7 +100,8 @@ class Procedure:
         """Choose a model on the sample. Call `checked` once beforehand."""
         if sample.is_flat:
             return Choice(**vars(sample.fit(sample.forced)), path=[sample.forced])
-        if (self.method, self.criterion, self.max_size) == ("best_subsets", None, None) and sample.trusted_size:
+        guarded = self.trusted_sizes or (self.criterion, self.max_size) == (None, None)
+        if guarded and self.method == "best_subsets" and (sample.trusted_size or np.inf) < self._largest(sample):
             return replace(self, max_size=sample.trusted_size).apply(sample, every_size)
         criterion = CRITERIA.get(self.criterion or "")
         substituted = criterion is not None and not criterion.exists(sample)

@@ -22,7 +22,11 @@ def settled_procedure(problem: Problem, method: str | Procedure, criterion: str 
     """With the whole problem's default criterion, which a smaller sample might otherwise swap for another."""
     procedure = procedure_for(problem, method, criterion, **options)
     if procedure.method == "best_subsets" and procedure.criterion is None:
-        return replace(procedure, criterion=default_criterion(problem).name)
+        return replace(
+            procedure,
+            criterion=default_criterion(problem).name,
+            trusted_sizes=procedure.trusted_sizes or procedure.max_size is None,
+        )
     return procedure
 
 

@@ -9,7 +9,7 @@ def test_the_honest_r2_arrives_in_place_and_leads_to_its_evidence(page):
     page.open("/?example=hitters").choose("#criterion", "AIC")
     before = page.driver.execute_script(TOP)
     check = selector.cross_validate(selector.Problem(selector.example("hitters"), "Salary"), criterion="aic")
-    page.until(lambda: page.text("#honest-r2") == f"{check.honest_r2:.2f}")
+    page.until(lambda: page.text("#honest-r2") == "{:.2f} ± {:.2f}".format(*check.table.loc["honest"]))
     assert page.driver.execute_script(TOP) == before
 
     page.click("#honest-r2")

@@ -23,19 +23,32 @@ def control(tab, view, id):
     )
 
 
+def honest(**options):
+    figure, error = selector.cross_validate(HITTERS, **options).table.loc["honest"]
+    return f"Honest R²: {fixed(figure, 2)} ± {fixed(error, 2)}"
+
+
 def test_the_top_sentence_never_shows_the_honest_r2_of_other_inputs():
     tab = Tab(Site()).do(["open_example", "hitters"]).finish()
-    assert tab.text("finding").endswith(fixed(selector.cross_validate(HITTERS, criterion="bic").honest_r2, 2))
-    assert tab.do(["set_criterion", "aic"]).text("finding").endswith("honest R²: …")
-    assert tab.finish().text("finding").endswith(fixed(selector.cross_validate(HITTERS, criterion="aic").honest_r2, 2))
+    assert tab.text("finding").endswith(honest(criterion="bic"))
+    assert tab.do(["set_criterion", "aic"]).text("finding").endswith("Honest R²: …")
+    assert tab.finish().text("finding").endswith(honest(criterion="aic"))
+
+
+def test_a_split_column_is_used_unasked_and_the_selected_model_can_be_tested_on_it(shared_data):
+    tab = Tab(Site()).upload((shared_data / "fitness_split.csv").read_bytes()).do(["set_response", "oxy"])
+    tab.do(["include", "rstpulse", False], ["include", "maxpulse", False], ["set_criterion", "r2"])
+    tab.do(["look", "screen", "validate"], ["look", "validate_view", "holdout"], ["set_validation", "path", "selected"])
+    shown = tab.do(*control(tab.finish(), "test-verdict", "show-test")["actions"]).finish().text("test-verdict")
+    assert "−0.053" in shown
+    assert "0.396" in shown
 
 
 def test_a_costly_honest_r2_waits_to_be_asked_for_and_then_stays():
     tab = Tab(Site()).do(["open_example", "hitters"], ["set_validation", "repeats", "6"]).finish()
     assert tab.text("finding").endswith("check")
     tab.do(*control(tab, "finding", "honest-r2")["actions"]).finish().do(["look", "screen", "explore"])
-    expected = selector.cross_validate(HITTERS, criterion="bic", repeats=6).honest_r2
-    assert tab.text("finding").endswith(fixed(expected, 2))
+    assert tab.text("finding").endswith(honest(criterion="bic", repeats=6))
 
 
 def test_choices_made_by_hand_are_named():

@@ -71,3 +71,9 @@ def test_the_seed_decides_and_stop_keeps_the_subsamples_done():
 def test_bad_input_is_explained(options, words):
     with pytest.raises(selector.InputError, match=words):
         stability(twins(), **options)
+
+
+def test_subsamples_with_as_many_columns_as_rows_do_not_run_to_the_size_cap(shared_table):
+    found = selector.stability(selector.Problem(shared_table("fitness_noise.csv"), "oxy"), samples=100)
+    assert max(map(len, found.chosen)) < 9
+    assert found.noise_share < 0.15

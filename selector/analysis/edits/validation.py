@@ -5,6 +5,7 @@ from typing import Literal
 from selector.analysis.analysis import Analysis
 from selector.analysis.edits.variables import set_role
 from selector.analysis.spec import Spec
+from selector.errors import InputError
 
 __all__ = ["set_validation"]
 
@@ -35,6 +36,8 @@ def with_validation(analysis: Analysis, **changes: object) -> Spec:
     """A column that comes to mark groups, folds or the split stops being a candidate. A tick brings it back."""
     before = analysis.spec.validation
     spec = analysis.spec.but(validation=before.but(**changes))
+    if spec.validation.validate_percent + spec.validation.test_percent >= 100:
+        raise InputError("That would leave no rows to train on. Keep Validate % and Test % together below 100.")
     for column in spec.validation.markers - before.markers:
         if spec.roles.get(column, "forced") != "forced" and len(spec.roles) > 1:
             spec = set_role(analysis.of(spec), column, "out")

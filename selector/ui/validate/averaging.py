@@ -6,7 +6,6 @@ from dash import html
 from selector.analysis.analysis import Analysis
 from selector.analysis.job import Job
 from selector.analysis.predictions import typed_rows
-from selector.errors import counted
 from selector.figures.numbers import brief
 from selector.figures.shares import importance_plot, share_marks
 from selector.models.criteria import CRITERIA, default_criterion
@@ -75,7 +74,11 @@ def _options(analysis: Analysis) -> list[Tree]:
 def _finding(analysis: Analysis, average: AveragedModel) -> Tree:
     terms, weights = average.models["terms"].iloc[0], average.models["weight"]
     needed = int(np.searchsorted(weights.cumsum(), MOST_OF_THE_WEIGHT - 1e-9)) + 1
-    rest = f", and it takes {counted(needed, 'model')} to hold {MOST_OF_THE_WEIGHT:.0%}." if needed > 1 else "."
+    rest = (
+        f", and it takes {needed:,} of the {len(weights):,} covered to hold {MOST_OF_THE_WEIGHT:.0%}."
+        if needed > 1
+        else "."
+    )
     share = el("strong", percent(weights.iloc[0]))
     return group("The heaviest model, ", model_link(analysis, terms), ", holds ", share, " of the weight", rest)
 

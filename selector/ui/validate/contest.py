@@ -29,7 +29,9 @@ CARDS = [
 def _finding(analysis: Analysis, result: Contest) -> Tree:
     others = result.table.iloc[1:]
     close, behind = ([ENTRANTS[name].lower() for name in others.index[others["behind"] == b]] for b in (False, True))
-    if not close:
+    if ENTRANTS["mean"].lower() in close:
+        verdict = "No method clearly beats predicting the mean."
+    elif not close:
         verdict = "Every other method is clearly behind."
     elif not behind:
         verdict = "No other method is clearly behind it."

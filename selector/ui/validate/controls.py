@@ -29,7 +29,7 @@ def choice_field(analysis: Analysis, label: str, name: str, choices: dict, hint:
 
 def method_field(analysis: Analysis) -> Tree:
     hint = "The search to repeat: as on Explore, or as on the Stepwise screen"
-    return choice_field(analysis, "Repeat", "method", METHODS, hint)
+    return choice_field(analysis, "Search", "method", METHODS, hint)
 
 
 def seed_field(analysis: Analysis) -> Tree:
@@ -39,7 +39,9 @@ def seed_field(analysis: Analysis) -> Tree:
 def seconds_field(analysis: Analysis) -> Tree:
     """Only where a search might need that long."""
     slow = analysis.problem.width > QUICK_COLUMNS or analysis.spec.validation.seconds != ValidationOptions().seconds
-    return slow and number_field(analysis, "Seconds", "seconds", "The most that each repeat of the search may take")
+    return slow and number_field(
+        analysis, "Seconds per search", "seconds", "The most that each repeat of the search may take"
+    )
 
 
 def column_choices(analysis: Analysis, none: str, chosen: str | None) -> dict[str | None, str]:

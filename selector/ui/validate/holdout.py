@@ -47,7 +47,13 @@ def _options(analysis: Analysis) -> list[Tree]:
         seed_field(analysis),
     ]
     return [
-        choice_field(analysis, "Path", "path", METHODS | {"lasso": "Lasso"}, "Found on the training rows alone"),
+        choice_field(
+            analysis,
+            "Path",
+            "path",
+            METHODS | {"lasso": "Lasso", "selected": "Selected model"},
+            "The models to choose among",
+        ),
         choice_field(analysis, "Split", "split_column", column_choices(analysis, "At random", column), hint),
         *(at_random if column is None else []),
     ]
@@ -68,7 +74,9 @@ def _finding(analysis: Analysis, result: Holdout) -> Tree:
     if len(split.validate):
         scores += f"{',' if tested else ' and'} {fixed(result.validation().r2, 2)} in validation"
     return group(
-        f"{result.chosen_by[0].upper()}{result.chosen_by[1:]} chooses ",
+        "The selected model is "
+        if analysis.spec.validation.path == "selected"
+        else f"{result.chosen_by[0].upper()}{result.chosen_by[1:]} chooses ",
         model_link(analysis, result.terms, formula(result.terms, 5)),
         f". {scores}",
         tested and group(" and ", el("strong", f"{fixed(result.test().r2, 2)} on the test rows")),
@@ -80,22 +88,33 @@ def _notes(analysis: Analysis, result: Holdout) -> list[str]:
     train, validate, test = map(len, result.split)
     groups = analysis.spec.validation.split_column is None and groups_of(analysis)
     together = f", keeping each `{groups}` together" if groups else ""
-    flattered = "The validation rows made the choice, so their figure is a little too good."
+    flattered = "The validation rows made the choice, so their figure is too good; with few rows, far too good."
+    by_hand = analysis.spec.validation.path == "selected"
+    if by_hand:
+        flattered = "You chose this model with every row in view, so its held-out figures are too good."
     return [
         f"{counted(train, 'row')} train, {validate:,} validate and {test:,} test{together}.",
-        *([flattered] if validate else []),
+        *([flattered] if validate or by_hand else []),
         *result.notes,
+        *_order_ignored(analysis),
     ]
+
+
+def _order_ignored(analysis: Analysis) -> list[str]:
+    options = analysis.spec.validation
+    at_random = options.scheme == "ordered" and options.split_column is None
+    return ["This split is at random, not in time order. For that, split by a column."] * at_random
 
 
 def _verdict(analysis: Analysis, result: Holdout) -> Tree:
     count = len(result.split.test)
     if not count:
         return el("p.reason", "This split has no test rows.")
+    by_hand = analysis.spec.validation.path == "selected"
     if not _test_is_shown(analysis):
         advice = (
-            f"{counted(count, 'row')} took no part in this fit or this choice. Settle your options first: a figure "
-            "that you have seen and then tried to improve is no longer a test."
+            f"{counted(count, 'row')} took no part in this fit{'' if by_hand else ' or this choice'}. "
+            "Settle your options first: a figure that you have seen and then tried to improve is no longer a test."
         )
         reveal = ["set_validation", "test_shown", holdout_job(analysis).key]
         return group(el("p.reason", advice), button("Show the test figure", reveal, id="show-test"))
@@ -107,7 +126,8 @@ def _verdict(analysis: Analysis, result: Holdout) -> Tree:
     )
     unseen = (el("p.small", words) for words in unseen_notes(score.unseen))
     hide = link("Hide the test rows", ["set_validation", "test_shown", None])
-    return group(tiles, *unseen, el("h2", "Refitted on the test rows"), _refit(analysis, result), hide)
+    refit = not by_hand and group(el("h2", "Refitted on the test rows"), _refit(analysis, result))
+    return group(tiles, *unseen, refit, hide)
 
 
 def _refit(analysis: Analysis, result: Holdout) -> Tree:

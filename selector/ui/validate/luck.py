@@ -26,6 +26,9 @@ def _options(analysis: Analysis) -> list[Tree]:
 
 
 def _finding(analysis: Analysis, test: LuckTest) -> Tree:
+    if test.terms == test.problem.forced:
+        base = "the forced terms" if test.terms else "the mean"
+        return group(el("strong", f"The search adds nothing to {base}"), ", so there is no gain for luck to explain.")
     verdict = "Luck is an unlikely explanation" if test.p_value <= LEVEL else "Luck could do this"
     if 1 / (len(test.shuffled) + 1) > LEVEL:
         verdict = "Too few shuffles to tell"
@@ -43,6 +46,7 @@ def _notes(analysis: Analysis, test: LuckTest) -> list[str]:
         *test.notes,
         "A small p says that some candidate matters, not that each chosen one does.",
         what_is_judged(analysis),
+        *["Shuffling takes no account of time order."] * (analysis.spec.validation.scheme == "ordered"),
     ]
 
 

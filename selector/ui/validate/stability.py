@@ -36,8 +36,8 @@ def _finding(analysis: Analysis, found: Stability) -> Tree:
         model_link(analysis, analysis.selected, "selected model"),
         " is chosen in ",
         el("strong", percent(share) if share else "none"),
-        f" of the subsamples; {(free > 0.5).sum():,} of the {len(free):,} candidates are chosen more than half the "
-        f"time, and pure noise {percent(found.noise_share)} of the time.",
+        f" of the subsamples. Chosen more than half the time: {(free > 0.5).sum():,} of {len(free):,} candidates. "
+        f"Pure noise is chosen in {percent(found.noise_share)}.",
     )
 
 
