@@ -10,7 +10,7 @@ from selector.errors import InputError
 from selector.models.criteria import criterion_named, default_criterion, model_table, score_models
 from selector.models.model import Model, checked_terms
 from selector.models.moves import Neighbourhood, f_test
-from selector.terms.problem import Names, Problem
+from selector.terms.problem import Names, Problem, require_problem
 
 
 def compare(problem: Problem, models: Iterable[Names | Model], criterion: str | None = None) -> pd.DataFrame:
@@ -66,6 +66,7 @@ def additions(problem: Problem, terms: Names) -> pd.DataFrame:
 
 def wrong_signs(problem: Problem, models: Sequence[tuple[str, ...]], signs: Mapping[str, int]) -> list[tuple[str, ...]]:
     """For each model, the terms whose coefficient contradicts its expected sign, +1 or −1."""
+    require_problem(problem)
     names = problem.named(signs)
     if odd := [name for name, sign in signs.items() if sign not in (1, -1)]:
         raise InputError(f"The expected sign of `{odd[0]}` must be 1 or -1.")

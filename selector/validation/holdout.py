@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from selector.errors import InputError, counted
 from selector.models.model import Model, checked_terms, fit
 from selector.models.printing import formula
-from selector.terms.problem import Names, Problem, one_of
+from selector.terms.problem import Names, Problem, one_of, require_problem
 from selector.terms.reduction import one_blas_thread
 from selector.validation.checks import group_numbers
 from selector.validation.penalised import path_corners, penalty_grid
@@ -129,6 +129,7 @@ def train_validate_test(
     `path` is "best_subsets", "stepwise" or "lasso", run on the training rows, or a list of models. The least
     validation error chooses along it; with no validation rows, the procedure's own rule does.
     """
+    require_problem(problem)
     parts, sampler, tally = make_split(problem, split, groups, seed), Sampler(problem), Tally()
     sample = sampler.sample(parts.train)
     if not isinstance(path, str | Procedure):

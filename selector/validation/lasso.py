@@ -13,7 +13,7 @@ from scipy import linalg
 from selector.errors import InputError, counted
 from selector.models.least_squares import INTERCEPT
 from selector.models.printing import captioned, formula
-from selector.terms.problem import Problem, one_of
+from selector.terms.problem import Problem, one_of, require_problem
 from selector.validation.folds import Folds, make_folds
 from selector.validation.linear import coefficient_rows, new_design, on_original_scale
 from selector.validation.penalised import held_out_error, path_corners, path_slopes, penalty_grid
@@ -42,6 +42,7 @@ def lasso(
 
     Columns are standardised, afresh in each fold, and forced terms are not penalised. Penalties are on glmnet's scale.
     """
+    require_problem(problem)
     method = one_of("method", method, METHODS)
     made = make_folds(problem, folds, repeats, groups, order, seed)
     design = PenaltyDesign(problem, np.arange(problem.n))

@@ -17,7 +17,7 @@ from selector.search.listing import fit_subsets, subsets_of
 from selector.search.space import Found, joined, prices_of, space_of
 from selector.search.stepwise import DIRECTIONS, stepwise
 from selector.search.subsets import MOST_TERMS_LISTED, checked_seconds
-from selector.terms.problem import Problem, one_of
+from selector.terms.problem import Problem, one_of, require_problem
 from selector.validation.checks import whole_number
 from selector.validation.samples import Fit, Sample
 
@@ -182,6 +182,7 @@ class Procedure:
 
 def procedure_for(problem: Problem, method: str | Procedure, criterion: str | None, **options: Any) -> Procedure:
     """From a public function's arguments: a `Procedure`, or its fields."""
+    require_problem(problem)
     base = method if isinstance(method, Procedure) else Procedure(method)
     if strangers := set(options).difference(vars(base)):
         raise InputError(f"There is no option {quoted(sorted(strangers))}. Choose from {quoted(vars(base), 12)}.")

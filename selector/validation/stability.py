@@ -27,7 +27,8 @@ from selector.validation.subsamples import (
 
 STAND_IN = -0.3  # Two terms stand in for one another when their being chosen correlates at least this negatively,
 STAND_IN_Z = 3  # by this many standard errors,
-ALIKE = 0.5  # and their columns correlate at least this much.
+ALIKE = 0.5  # their columns correlate at least this much,
+ALONE = 0.05  # and each is chosen without the other this often.
 
 
 def stability(
@@ -105,7 +106,10 @@ class Stability:
             "correlation": [_likeness(self.problem, pair) for pair in zip(names[first], names[second], strict=True)],
         }
         found = pd.DataFrame(table)
-        return found[found["correlation"] >= ALIKE].sort_values("chosen_together", kind="stable", ignore_index=True)
+        alone = np.minimum(shares[first], shares[second]) - both[pairs]
+        return found[(found["correlation"] >= ALIKE) & (alone >= ALONE)].sort_values(
+            "chosen_together", kind="stable", ignore_index=True
+        )
 
     def __repr__(self) -> str:
         return "\n".join([*self._lines(), self.terms[["share"]].to_string(max_rows=40, float_format="{:.1%}".format)])

@@ -127,5 +127,11 @@ def test_the_response_and_label_are_guessed(name, response, label):
     assert (guess_response(data), guess_label(data)) == (response, label)
 
 
+@pytest.mark.parametrize("name", ["best_subsets", "stepwise", "cross_validate", "lasso", "train_validate_test"])
+def test_a_table_in_place_of_a_problem_is_named(name):
+    with pytest.raises(InputError, match="must be a problem"):
+        getattr(selector, name)(mixed_table(0))
+
+
 def test_the_log_of_the_response_is_no_default_candidate(shared_table):
     assert "transform" in Problem(shared_table("baseball.csv"), "logSalary").omitted["Salary"]

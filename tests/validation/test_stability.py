@@ -77,3 +77,4 @@ def test_subsamples_with_as_many_columns_as_rows_do_not_run_to_the_size_cap(shar
     found = selector.stability(selector.Problem(shared_table("fitness_noise.csv"), "oxy"), samples=100)
     assert max(map(len, found.chosen)) < 9
     assert found.noise_share < 0.15
+    assert found.stand_ins.empty
