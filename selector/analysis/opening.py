@@ -33,14 +33,13 @@ def example_source(name: str) -> Source:
 
 def opening_spec(source: Source, host: Host, strays_as_missing: bool = False) -> Spec:
     table = host.table(source)
-    mixed = [name for name, column in table.items() if len(stray_text(column))]
-    choices = DataChoices(types=dict.fromkeys(mixed, "number") if strays_as_missing else {})
+    choices = DataChoices(types=dict.fromkeys(_mixed_columns(table), "number") if strays_as_missing else {})
     try:
         return _first_spec(source, choices, host)
     except InputError as error:
         # The screens on which these choices are usually made cannot open without an analysis.
         answers = other_sheets(source, table)
-        if mixed and not strays_as_missing:
+        if not strays_as_missing and (mixed := _mixed_columns(table)):
             strays = StrayText(mixed[0], stray_text(typed(table, choices)[mixed[0]]))
             words = f"{strays.cells} No model can be fitted unless such cells count as missing."
             raise OpenQuestion(words, {"Treat as missing": (source, True), **answers}) from error
@@ -50,6 +49,10 @@ def opening_spec(source: Source, host: Host, strays_as_missing: bool = False) ->
 def other_sheets(source: Source, table: pd.DataFrame) -> dict[str, tuple]:
     sheets = [sheet for sheet in table.attrs.get("sheets", []) if sheet != table.attrs["sheet"]]
     return {f"Open sheet {sheet}": (source.reading("sheet", sheet),) for sheet in sheets[:MOST_OFFERED]}
+
+
+def _mixed_columns(table: pd.DataFrame) -> list[str]:
+    return [name for name, column in table.items() if len(stray_text(column))]
 
 
 def _first_spec(source: Source, choices: DataChoices, host: Host) -> Spec:

@@ -1,11 +1,12 @@
 """Figures of the data themselves."""
 
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from selector.figures.rows import thinned
+from selector.figures.rows import thinned, thinning_words
 from selector.figures.theme import SECOND, STRONG, Figure, axis, date_ticks, figure, note, padded, points, text, values
 from selector.terms.columns import day_name
 from selector.terms.problem import Problem
@@ -67,6 +68,11 @@ def scatter_matrix(problem: Problem) -> Figure:
     columns = closest_columns(problem)
     names = [*columns.columns[1:], columns.columns[0]]
     side, traces, axes, most = len(names) - 1, list[dict](), {}, 0
+
+    def edge(name: str, along: np.ndarray, shown: np.ndarray, named: bool, **more: Any) -> dict[str, Any]:
+        dates = date_ticks(along, 1) if problem.is_date(name) else {}
+        return axis(name if named else "", padded(along[shown]), 16, showticklabels=named, **more) | dates
+
     for row in range(side):
         for column in range(row + 1):
             number = str(len(traces) + 1) if traces else ""
@@ -77,27 +83,13 @@ def scatter_matrix(problem: Problem) -> Figure:
             traces.append(
                 points(x[shown], y[shown], marker=marker, xaxis=f"x{number}", yaxis=f"y{number}", hoverinfo="x+y")
             )
-            bottom, left = row == side - 1, column == 0
             across, up = [column / side, (column + 0.93) / side], [1 - (row + 1) / side, 1 - (row + 0.07) / side]
-            axes[f"xaxis{number}"] = axis(
-                "",
-                padded(x[shown]),
-                domain=across,
-                anchor=f"y{number}",
-                showticklabels=bottom,
-                nticks=3,
+            axes[f"xaxis{number}"] = edge(
+                names[column], x, shown, row == side - 1, domain=across, anchor=f"y{number}", nticks=3
             )
-            axes[f"yaxis{number}"] = axis(
-                "",
-                padded(y[shown]),
-                domain=up,
-                anchor=f"x{number}",
-                showticklabels=left,
-                nticks=4,
+            axes[f"yaxis{number}"] = edge(
+                names[row + 1], y, shown, column == 0, domain=up, anchor=f"x{number}", nticks=4
             )
-            for key, name, along in ((f"xaxis{number}", names[column], x), (f"yaxis{number}", names[row + 1], y)):
-                axes[key] |= date_ticks(along, 1) if problem.is_date(name) else {}
-                axes[key]["title"]["text"] = text(name, 16) if axes[key]["showticklabels"] else ""
-    words = f"Thinned to at most {most:,} of {len(columns):,} rows; extremes kept"
+    words = thinning_words(f"at most {most:,}", len(columns))
     notes = [note(words, 1, 1, xref="paper", yref="paper")] if most < len(columns) else []
     return figure(traces, annotations=notes, margin={"l": 56, "r": 6, "t": 8, "b": 38}, **axes)

@@ -50,6 +50,10 @@ def thinned(x: np.ndarray, y: np.ndarray, keep: np.ndarray, sampled: int = SAMPL
     return np.unique(np.concatenate([sample, one_of_each, apart[is_lonely[cells[apart]]], *outer, keep]))
 
 
+def thinning_words(shown: str, total: int) -> str:
+    return f"Thinned to {shown} of {total:,} rows; extremes kept"
+
+
 def _bins(numbers: np.ndarray, count: int) -> np.ndarray:
     shifted = numbers - numbers.min()
     shifted *= (count - 1e-6) / (shifted.max() or 1)
@@ -76,7 +80,7 @@ def row_figure(plot: RowPlot, index: pd.Index, names_of: RowNames, notable: np.n
     labels = _labels(plot.x[notable], plot.y[notable], names_of(index[notable]), x_span, y_span)
     margin = {"l": 48, "r": 10, "t": 8, "b": 36}
     if len(plot.x) > 2 * SAMPLED_POINTS and len(shown) < len(plot.x):
-        words = f"Thinned to {len(shown):,} of {len(plot.x):,} rows; extremes kept"
+        words = thinning_words(f"{len(shown):,}", len(plot.x))
         labels.append(note(words, 1, 1, xref="paper", yref="paper", yanchor="bottom"))
         margin["t"] = 16
     return figure(

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from selector.figures.rows import RowNames, thinned
+from selector.figures.rows import RowNames, thinned, thinning_words
 from selector.figures.theme import (
     GUIDE,
     PALE,
@@ -52,7 +52,7 @@ def fold_plot(check: CrossValidation, names_of: RowNames) -> Figure:
                 rows["observed"], rows["honest"], name=text(name, 10), marker=marker, text=labels, hovertemplate=hover
             )
         )
-    words = f"Thinned to {len(shown):,} of {len(every):,} rows; extremes kept"
+    words = thinning_words(f"{len(shown):,}", len(every))
     thinning = [note(words, 1, 0, xref="paper", yref="paper", yanchor="bottom")] if len(shown) < len(every) else []
     return figure(
         traces,

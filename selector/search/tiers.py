@@ -1,6 +1,7 @@
 """Guided selection: key terms are always in, promising terms are searched next, and the haystack last."""
 
 import threading
+from collections.abc import Collection
 from dataclasses import replace
 
 import pandas as pd
@@ -36,6 +37,22 @@ def tiered_subsets(
     return search.result()
 
 
+def promising_terms(problem: Problem, haystack: Collection[str]) -> tuple[str, ...]:
+    """What the first round searches: the terms outside the haystack, with any in it that they need."""
+    outside = (term for term in problem.terms if term not in haystack or term in problem.forced)
+    if not (promising := problem.with_needs(outside)):
+        raise InputError("Every term is in the haystack. Make at least one a key or a promising term.")
+    return promising
+
+
+def haystack_round(problem: Problem, promising: Collection[str], chosen: tuple[str, ...]) -> Problem | None:
+    """The second round, given the first one's winner. None if no haystack term can join that model."""
+    haystack = set(problem.terms).difference(promising)
+    allowed = haystack.union(chosen)
+    ready = [term for term in haystack if problem.needs[term] <= allowed]
+    return problem.narrowed(ready, chosen) if ready else None
+
+
 class TieredSearch:
     """Two searches in a row, watched and stopped as one `Search` is. Each has half of the time."""
 
@@ -49,13 +66,9 @@ class TieredSearch:
         time_limit: float | None,
     ) -> None:
         self.problem, self._criterion = problem, criterion_named(problem, criterion)
-        self._haystack = set(problem.named(haystack)).difference(problem.forced)
+        self._promising = promising_terms(problem, set(problem.named(haystack)))
         self._options = n_best, max_size, time_limit and time_limit / 2, self._criterion.name
-        promising = problem.with_needs(term for term in problem.terms if term not in self._haystack)
-        if not promising:
-            raise InputError("Every term is in the haystack. Make at least one a key or a promising term.")
-        self._haystack.difference_update(promising)
-        self._rounds = [Search(problem.narrowed(promising, problem.forced), *self._options)]
+        self._rounds = [Search(problem.narrowed(self._promising, problem.forced), *self._options)]
         self._ended, self._stopping = threading.Event(), False
         self._error: Exception | None = None
 
@@ -97,10 +110,8 @@ class TieredSearch:
         try:
             table = self._rounds[0].finish(self._criterion.source == "press").table
             chosen = table["terms"].iloc[self._criterion.losses(self.problem, table).argmin()]
-            allowed = self._haystack.union(chosen)
-            haystack = [term for term in self._haystack if self.problem.needs[term] <= allowed]
-            if haystack:
-                self._rounds.append(Search(self.problem.narrowed(haystack, chosen), *self._options))
+            if second := haystack_round(self.problem, self._promising, chosen):
+                self._rounds.append(Search(second, *self._options))
                 if self._stopping:  # `stop` may have reached the first round only.
                     self._rounds[1].stop()
                 self._rounds[1].finish()

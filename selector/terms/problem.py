@@ -106,12 +106,13 @@ class Problem:
         narrow.largest_size = min(self.largest_size, narrow.p_full - 1)
         return narrow
 
-    def on_rows(self, positions: np.ndarray) -> "Problem":
-        """The same question, asked afresh of some of this problem's rows."""
+    def on_rows(self, positions: np.ndarray, added: Mapping[str, np.ndarray] | None = None) -> "Problem":
+        """The same question, asked afresh of some of this problem's rows. `added` columns join the candidates."""
+        added = added or {}
         return Problem(
-            self.data[list(self.values)].iloc[np.arange(self.rows.total)[self.rows.used][positions]],
+            self.data[list(self.values)].iloc[np.arange(self.rows.total)[self.rows.used][positions]].assign(**added),
             self.response,
-            self.terms,
+            [*self.terms, *added],
             self.forced,
             None if self.weights is None else self.weights[positions],
             self.family,

@@ -17,6 +17,7 @@ from selector.search.listing import fit_subsets, subsets_of
 from selector.search.space import Found, joined, prices_of, space_of
 from selector.search.stepwise import DIRECTIONS, stepwise
 from selector.search.subsets import MOST_TERMS_LISTED, checked_seconds
+from selector.search.tiers import haystack_round, promising_terms
 from selector.terms.problem import Problem, one_of, require_problem
 from selector.validation.checks import whole_number
 from selector.validation.samples import Fit, Sample
@@ -74,8 +75,7 @@ class Procedure:
         haystack = tuple(term for term in problem.named(self.haystack) if term not in problem.forced)
         if haystack and method == "stepwise":
             raise InputError("Stepwise has no tiers. Use best subsets, or leave the haystack out.")
-        if haystack and set(haystack) == set(problem.terms):
-            raise InputError("Every term is in the haystack. Make at least one a key or a promising term.")
+        promising_terms(problem, set(haystack))
         if self.max_size is not None and whole_number("max_size", self.max_size, 0) < (least := _forced_size(problem)):
             raise InputError(f"The forced terms alone have size {least}. Raise the largest size to at least that.")
         return replace(
@@ -138,14 +138,12 @@ class Procedure:
         ]
 
     def _search_tiers(self, sample: Sample, criterion: Criterion, every_size: bool) -> "_Outcome":
-        promising = sample.with_needs(term for term in sample.terms if term not in self.haystack)
+        promising = promising_terms(sample, self.haystack)
         seconds = checked_seconds(self.time_limit) / 2
         first = self._search(sample.narrowed(promising, sample.forced), criterion, every_size, seconds)
-        allowed = set(self.haystack).difference(promising).union(first.winner)
-        haystack = [term for term in allowed if term not in promising and sample.needs[term] <= allowed]
-        if not haystack:
+        if (second := haystack_round(sample, promising, first.winner)) is None:
             return first
-        last = self._search(sample.narrowed(haystack, first.winner), criterion, every_size, seconds)
+        last = self._search(second, criterion, every_size, seconds)
         path = first.path[: first.path.index(first.winner)] if first.winner in first.path else []
         return _Outcome(
             last.winner, path + last.path, first.proven and last.proven, first.path_proven and last.path_proven

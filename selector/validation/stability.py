@@ -140,15 +140,4 @@ def _with_noise(problem: Problem, values: np.ndarray) -> tuple[Problem, str]:
     name = "noise"
     while name in problem.data.columns:
         name += "_"
-    widened = Problem(
-        problem.data[list(problem.values)].iloc[problem.rows.used].assign(**{name: values}),
-        problem.response,
-        [*problem.terms, name],
-        problem.forced,
-        problem.weights,
-        problem.family,
-        problem.convention,
-        hierarchy=problem.hierarchy,
-        missing_as_category=problem.missing_as_category,
-    )
-    return widened, name
+    return problem.on_rows(np.arange(problem.n), {name: values}), name
