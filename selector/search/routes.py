@@ -1,20 +1,21 @@
 """Routes for the kernel's walk.
 
-Each row is a leg: a size to reach, for how many moves to bar undoing a move, and how many moves not taken to offer too.
+Each row is a leg. Its GOAL is a size to reach, its PATIENCE for how many moves to bar undoing a move, and its EXTRAS
+how many moves not taken to offer too.
 """
 
 import numpy as np
 
-from selector.search.kernel.arrays import Space
+from selector.search.kernel.arrays import EXTRAS, GOAL, Space
 
 
 def opening(space: Space, n_best: int) -> np.ndarray:
     """Forward selection and backward elimination; then up by two steps forward and one back, and down likewise."""
     sizes = np.arange(space.largest + 1)
     route = np.zeros((2 + 4 * len(sizes), 3), np.int64)
-    route[0, 0] = space.height if space.starts[-1] < space.height else space.largest
-    route[2:, 0] = np.concatenate([(sizes[:, None] + [1, 0]).ravel(), (sizes[::-1, None] + [-1, 0]).ravel()])
-    route[2:, 2] = np.repeat([1, n_best - 1], 2 * len(sizes))
+    route[0, GOAL] = space.height if space.starts[-1] < space.height else space.largest
+    route[2:, GOAL] = np.concatenate([(sizes[:, None] + [1, 0]).ravel(), (sizes[::-1, None] + [-1, 0]).ravel()])
+    route[2:, EXTRAS] = np.repeat([1, n_best - 1], 2 * len(sizes))
     return route
 
 

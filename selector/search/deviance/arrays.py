@@ -60,7 +60,8 @@ class Fit(NamedTuple):
     facts: np.ndarray  # One record of FACTS.
 
 
-COEFFICIENTS, GRADIENT, WHITENED, STEP, TARGET = range(5)  # Rows of Fit.vectors. TARGET is COEFFICIENTS + STEP.
+# Rows of Fit.vectors. WHITENED is root × GRADIENT, and TARGET is COEFFICIENTS + STEP.
+COEFFICIENTS, GRADIENT, WHITENED, STEP, TARGET = range(5)
 VARIANCE, RESIDUAL, HEADROOM = range(3)  # Rows of Fit.by_row: wV(μ), w(y − μ), and 1 − μ (1 for counts).
 FACTS = np.dtype(
     [
@@ -91,9 +92,26 @@ class Bench(NamedTuple):
     lists: np.ndarray
 
 
-SOLUTION, COSTS, PULLS, SCALES, WEIGHTS, LEAST, GAINS, SMALL, VECTOR_ROWS = range(9)  # Rows of Bench.vectors.
-# Rows of Bench.lists. ANCHORED marks the terms of the last node's fit, and TANGLED those in a dependence there.
-TERMS, COLUMNS, RANKS, ANCHORED, TANGLED, DOUBTFUL, LIST_ROWS = range(7)
+(  # Rows of Bench.vectors.
+    SOLUTION,  # By column: the step that drops or adds its term.
+    COSTS,  # By place in TERMS: what dropping the term seems to cost,
+    GAINS,  # or adding it to gain.
+    PULLS,  # This and the next two are the working of `bounds`.
+    SCALES,
+    WEIGHTS,
+    LEAST,  # By number of columns dropped: a lower bound on the deviance.
+    SPARE,  # For use within one function.
+    VECTOR_ROWS,
+) = range(9)
+(  # Rows of Bench.lists.
+    TERMS,  # The terms in question.
+    RANKS,  # By place in TERMS: the columns that moving the term adds or takes away,
+    DOUBTFUL,  # and whether only a fit can rule it out.
+    COLUMNS,  # For use within one function.
+    ANCHORED,  # By term: whether it is in the last node's fit,
+    TANGLED,  # and part of a dependence there.
+    LIST_ROWS,
+) = range(7)
 
 
 def new_data(space: Space, rows: Rows) -> Data:

@@ -27,11 +27,12 @@ from selector.search.deviance.dual import SAFETY, move_means
 from selector.search.deviance.moves import places_of
 from selector.search.deviance.products import from_row
 from selector.search.deviance.small import add_scaled, sum_of_products
-from selector.search.kernel.arrays import Scratch, Space
+from selector.search.kernel.arrays import HUGE, Scratch, Space
+from selector.search.kernel.bounds import add_to_knapsack
 from selector.search.kernel.compiling import compiled, merged
 from selector.search.kernel.lanes import Pointer, fill, row_of
+from selector.search.kernel.turns import spend
 
-HUGE = 1e200
 AMPLE = 1.3  # A term's weight is held to this multiple of what is needed, since long moves cost curvature.
 
 
@@ -42,10 +43,8 @@ def pack(bench: Bench, terms: int, free: int, base: float) -> None:
     fill(least, HUGE, free + 1)
     least[0] = base
     for k in range(terms):
-        width, weight = bench.lists[RANKS, k], bench.vectors[WEIGHTS, k]
-        for dropped in range(columns, -1, -1):
-            least[dropped + width] = min(least[dropped + width], least[dropped] + weight)
-        columns += width
+        add_to_knapsack(least, columns, bench.lists[RANKS, k], bench.vectors[WEIGHTS, k])
+        columns += bench.lists[RANKS, k]
 
 
 @compiled
@@ -103,7 +102,7 @@ def bound_drops(space: Space, data: Data, scratch: Scratch, bench: Bench, fit: F
     fill(scales, 1.0, terms)
     guess_weights(bench, terms, np.inf, 1)
     pack(bench, terms, frame.free, facts.estimate)
-    scratch.allowance[0] -= 4 * terms * (terms + facts.count)
+    spend(scratch, 4 * terms * (terms + facts.count))
     cap, last = needed_weight(bench, bars, facts.count - 1, frame.smallest, frame.largest)
     if last > frame.size + 1:
         return False

@@ -12,7 +12,7 @@ Twice the divergence is κ V t², where κ is 1 for a small move and never more 
 import numpy as np
 
 from selector.search.deviance.arrays import CHUNK, HEADROOM, VARIANCE, Bench, Data, Fit
-from selector.search.deviance.products import add_products, clear, combine, combine_many, from_row, halted
+from selector.search.deviance.products import add_products, clear, combine, combine_many, from_row
 from selector.search.kernel.arrays import LANES, Scratch
 from selector.search.kernel.compiling import compiled, inlined
 from selector.search.kernel.lanes import (
@@ -29,6 +29,7 @@ from selector.search.kernel.lanes import (
     total,
     where_below,
 )
+from selector.search.kernel.turns import halted, spend
 
 NEGLIGIBLE = 1e-12  # A mean may overstep its range by this much, as those of separated rows do, and is charged for it.
 OVERSTEP_CHARGE = 100.0
@@ -95,7 +96,7 @@ def move_means(
             add_products(overlaps, stride, vectors, wide, moves, moves, weights, rows, True)
         if halted(scratch):
             break
-    scratch.allowance[0] -= data.height * (20 + (extras + 1) * (2 * count + extras)) // 24
+    spend(scratch, data.height * (20 + (extras + 1) * (2 * count + extras)) // 24)
     alone, together = greatest(own_strain), greatest(full_strain)
     share = 1.0 if together <= 1 else (1 - alone) / (together - alone)
     return SAFETY * total(divergence) if alone <= 1 else np.inf, greatest(reach), share

@@ -13,7 +13,7 @@ from selector.search.deviance.walk import walk
 from selector.search.kernel import caching, entry
 from selector.search.kernel.arrays import Records, Scratch, Space, Tasks
 from selector.search.kernel.reference import by_reference
-from selector.search.kernel.tasks import out_of_time
+from selector.search.kernel.turns import out_of_time
 
 
 def dispatcher() -> Any:
@@ -32,13 +32,14 @@ def dispatcher() -> Any:
         route: np.ndarray,
     ) -> int:
         """Walk the route, if there is one, and explore tasks until none is left or the turn is over."""
-        models, rows, best, stack = by_reference(space), by_reference(data), by_reference(records), by_reference(tasks)
-        memory, more, one, other = by_reference(scratch), by_reference(bench), by_reference(upper), by_reference(trial)
+        space_at, data_at, records_at = by_reference(space), by_reference(data), by_reference(records)
+        tasks_at, scratch_at, bench_at = by_reference(tasks), by_reference(scratch), by_reference(bench)
+        upper_at, trial_at = by_reference(upper), by_reference(trial)
         if len(route):
-            walk(models, rows, best, memory, more, one, other, aim, route)
-        while stack.height[0]:
-            open_task(models, rows, best, stack, memory, more, one, other, aim)
-            if out_of_time(stack, memory):
+            walk(space_at, data_at, records_at, scratch_at, bench_at, upper_at, trial_at, aim, route)
+        while tasks.height[0]:
+            open_task(space_at, data_at, records_at, tasks_at, scratch_at, bench_at, upper_at, trial_at, aim)
+            if out_of_time(tasks_at, scratch_at):
                 break
         return version
 

@@ -9,7 +9,7 @@ from selector.search import routes
 from selector.search.deviance import arrays, loader
 from selector.search.deviance.arrays import DOWNHILL, Rows
 from selector.search.hunt import Hunt
-from selector.search.kernel.arrays import Space
+from selector.search.kernel.arrays import EXTRAS, Space
 from selector.search.kernel.loader import Kernel
 from selector.search.space import Prices
 
@@ -18,10 +18,6 @@ MOST_QUICK_CELLS = 100_000
 
 class DevianceHunt(Hunt):
     """A `Hunt` in which a model's `rss` is its deviance, as a share of the null deviance."""
-
-    @property
-    def _first_turn(self) -> int:
-        return 2_000_000  # A shorter one would start threads for a handful of nodes.
 
     def __init__(
         self, space: Space, rows: Rows, n_best: int, prices: Prices | None = None, every_size: bool = False
@@ -32,6 +28,10 @@ class DevianceHunt(Hunt):
     @property
     def has_long_turns(self) -> bool:
         return super().has_long_turns or self._rows.x.size > MOST_QUICK_CELLS
+
+    @property
+    def _first_turn(self) -> int:
+        return 2_000_000  # A shorter one would start threads for a handful of nodes.
 
     @property
     def _legs(self) -> int:
@@ -56,6 +56,6 @@ class DevianceHunt(Hunt):
         space, extras = self.space, self._records.rss.shape[1] - 1
         if self._every_size or self.has_long_turns or space.starts[-1] > space.largest:
             route = routes.opening(space, 1)[:2]
-            route[:, 2] = extras
+            route[:, EXTRAS] = extras
             return space.forced, route
         return np.ones_like(space.forced), np.array([[goal, DOWNHILL, extras] for goal in (0, space.largest, 0)])

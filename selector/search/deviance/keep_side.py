@@ -2,22 +2,23 @@
 
 import numpy as np
 
-from selector.search.deviance.arrays import DOUBTFUL, GAINS, RANKS, SMALL, SOLUTION, STEP, TERMS, Bench, Data, Fit
+from selector.search.deviance.arrays import DOUBTFUL, GAINS, RANKS, SOLUTION, SPARE, STEP, TERMS, Bench, Data, Fit
 from selector.search.deviance.dual import move_means
 from selector.search.deviance.models import foresee, list_basis, offer
 from selector.search.deviance.moves import price_entries
-from selector.search.deviance.newton import GRAM_INFLATION, QR_INFLATION, fit_model
+from selector.search.deviance.newton import GRAM_INFLATION, QR_INFLATION, fit_roughly
 from selector.search.deviance.products import from_row
 from selector.search.deviance.small import add_scaled, mix, sum_of_products
 from selector.search.kernel.arrays import MODEL, Records, Scratch, Space
 from selector.search.kernel.compiling import merged
 from selector.search.kernel.lanes import row_of, start_of
+from selector.search.kernel.terms import width_of
 
 
 @merged
 def entry_bound(data: Data, scratch: Scratch, bench: Bench, fit: Fit, column: int, place: int) -> float:
     """A lower bound on the deviance with one more column, which was at `place` in `price_entries`."""
-    facts, direction, amount = fit.facts[0], row_of(bench.vectors, SMALL), bench.vectors[SOLUTION, place]
+    facts, direction, amount = fit.facts[0], row_of(bench.vectors, SPARE), bench.vectors[SOLUTION, place]
     count = facts.count
     mix(direction, from_row(bench.directions, 0, place), bench.directions.shape[1], fit.root, count, count)
     add_scaled(direction, -amount - 1, direction, count)
@@ -33,15 +34,15 @@ def mark_doubtful(space: Space, data: Data, scratch: Scratch, bench: Bench, fit:
     """Mark the listed terms that may add just one column to the fit, and bring its deviance below the bar."""
     facts, doubtful, place = fit.facts[0], row_of(bench.lists, DOUBTFUL), 0
     for k in range(terms):
-        start, end = space.starts[bench.lists[TERMS, k]], space.starts[bench.lists[TERMS, k] + 1]
-        whole = bench.lists[RANKS, k] == end - start
-        if end - start != 1:
+        start, width = space.starts[bench.lists[TERMS, k]], width_of(space, bench.lists[TERMS, k])
+        whole = bench.lists[RANKS, k] == width
+        if width != 1:
             doubtful[k] = not (data.independent or (whole and facts.inflation < GRAM_INFLATION))
         elif whole and facts.inflation < QR_INFLATION and facts.estimate - bench.vectors[GAINS, k] >= bar:
             doubtful[k] = not entry_bound(data, scratch, bench, fit, start + 1, place) >= bar
         else:
             doubtful[k] = 1
-        place += end - start
+        place += width
 
 
 @merged
@@ -54,7 +55,7 @@ def settle_smallest(
     """
     frame, model, doubtful = scratch.frames[0], row_of(scratch.marks, MODEL), row_of(bench.lists, DOUBTFUL)
     size = list_basis(space, data, scratch, trial)[0]
-    fit_model(data, scratch, bench, trial, np.inf, -np.inf)
+    fit_roughly(data, scratch, bench, trial, np.inf)
     foresee(space, data, bench, trial, model, start_of(bench.start))
     price_entries(space, data, scratch, bench, trial, terms)
     deviance, wanted = trial.facts[0].estimate, frame.smallest <= size + 1 <= frame.largest

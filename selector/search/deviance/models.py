@@ -1,32 +1,33 @@
 """From a set of terms to its columns, its starting point and its place in the records."""
 
-from selector.search.deviance.arrays import COLUMNS, SMALL, TARGET, Bench, Data, Fit
+from selector.search.deviance.arrays import COLUMNS, SPARE, TARGET, Bench, Data, Fit
 from selector.search.deviance.newton import fit_model
-from selector.search.deviance.products import halted
-from selector.search.kernel import records as least_squares
 from selector.search.kernel.arrays import MODEL, PIVOTS, SOURCES, SUSPECTS, Records, Scratch, Space
 from selector.search.kernel.compiling import compiled
 from selector.search.kernel.factor import padded, solve_block
+from selector.search.kernel.fitting import fit_marked, has_idle_term
 from selector.search.kernel.lanes import Pointer, row_of, start_of
-from selector.search.kernel.records import has_idle_term, is_known, keeps_hierarchy, record
+from selector.search.kernel.records import is_known, record
+from selector.search.kernel.terms import keeps_hierarchy, term_count, width_of
+from selector.search.kernel.turns import halted
 
 
 @compiled
 def list_basis(space: Space, data: Data, scratch: Scratch, fit: Fit) -> tuple[int, bool]:
     """Give a fit the marked model's columns. Returns its rank and whether they are dependent; marks terms that are."""
     rank, dependent = 0, False
-    for term in range(len(space.forced)):
+    for term in range(term_count(space)):
         scratch.marks[SUSPECTS, term] = 0
         if data.independent and scratch.marks[MODEL, term]:
             for column in range(space.starts[term], space.starts[term + 1]):
                 rank += 1
                 fit.columns[rank] = column + 1
     if not data.independent:
-        _, rank, dependent = least_squares.fit(space, scratch)
+        _, rank, dependent = fit_marked(space, scratch)
         for k in range(rank):
             fit.columns[k + 1] = scratch.indices[SOURCES, scratch.indices[PIVOTS, k]] + 1
-    for term in range(len(space.forced)):
-        if scratch.marks[MODEL, term] and space.starts[term] == space.starts[term + 1]:  # A factor of one level.
+    for term in range(term_count(space)):
+        if scratch.marks[MODEL, term] and width_of(space, term) == 0:  # A factor of one level.
             scratch.marks[SUSPECTS, term], dependent = 1, True
     for column in range(len(fit.places)):
         fit.places[column] = -1
@@ -39,9 +40,9 @@ def list_basis(space: Space, data: Data, scratch: Scratch, fit: Fit) -> tuple[in
 @compiled
 def foresee(space: Space, data: Data, bench: Bench, fit: Fit, model: Pointer, start: Pointer) -> None:
     """Guess a model's coefficients, by column: the least point of a fit's quadratic without the terms that it lacks."""
-    count, staying, pull, left = fit.facts[0].count, row_of(bench.lists, COLUMNS), row_of(bench.vectors, SMALL), 1
+    count, staying, pull, left = fit.facts[0].count, row_of(bench.lists, COLUMNS), row_of(bench.vectors, SPARE), 1
     start[0], staying[0] = fit.vectors[TARGET, 0] if count else data.intercept, 0
-    for term in range(len(space.forced)):
+    for term in range(term_count(space)):
         for column in range(space.starts[term] + 1, space.starts[term + 1] + 1):
             start[column] = 0.0
             if model[term] and fit.places[column] >= 0:

@@ -16,12 +16,14 @@ from selector.search.deviance.arrays import (
     Data,
     Fit,
 )
-from selector.search.deviance.products import add_products, clear, dot, from_row, halted
+from selector.search.deviance.products import add_products, clear, dot, from_row
 from selector.search.deviance.small import add_scaled, mix
 from selector.search.kernel.arrays import Scratch, Space
 from selector.search.kernel.compiling import compiled
 from selector.search.kernel.factor import padded, solve_block
 from selector.search.kernel.lanes import row_of, shift, start_of
+from selector.search.kernel.terms import width_of
+from selector.search.kernel.turns import halted, spend
 
 SMALLEST_TOLERANCE = 1e-8  # A column with less of its length left beside the model's counts as adding nothing.
 
@@ -81,7 +83,7 @@ def price_entries(space: Space, data: Data, scratch: Scratch, bench: Bench, fit:
 
     block, place = start_of(bench.spare), 0
     for k in range(terms):
-        width = space.starts[bench.lists[TERMS, k] + 1] - space.starts[bench.lists[TERMS, k]]
+        width = width_of(space, bench.lists[TERMS, k])
         own, step, longest = (shift(columns, place), width), padded(width), 0.0
         clear(block, step, width + 3, step)
         if not halted(scratch):
@@ -94,4 +96,4 @@ def price_entries(space: Space, data: Data, scratch: Scratch, bench: Bench, fit:
                     block[i * step + j] -= bench.directions[row, place + i] * bench.directions[row, place + j]
         gain, rank = solve_block(block, shift(scores, place), width, SMALLEST_TOLERANCE * longest)
         bench.vectors[GAINS, k], bench.lists[RANKS, k], place = gain, rank, place + width
-    scratch.allowance[0] -= data.height * listed * (count + 16) // 25
+    spend(scratch, data.height * listed * (count + 16) // 25)

@@ -1,6 +1,7 @@
-"""Opening a task: bound it from the model with all its terms, settle its smallest sizes, and split what is left."""
+"""Opening a task: bound it from the model with all its terms, settle its smallest sizes, and split what is left.
 
-import numpy as np
+`upper` is the fit of that model, which the next task often shares, and `trial` is for every other fit.
+"""
 
 from selector.search.deviance.arrays import (
     ANCHORED,
@@ -19,13 +20,15 @@ from selector.search.deviance.bounds import bound_drops, pack
 from selector.search.deviance.keep_side import settle_smallest
 from selector.search.deviance.models import foresee, list_basis, offer
 from selector.search.deviance.moves import places_of, price_drops
-from selector.search.deviance.newton import GRAM_INFLATION, QR_INFLATION, fit_model
-from selector.search.deviance.products import halted
+from selector.search.deviance.newton import GRAM_INFLATION, QR_INFLATION, fit_roughly
 from selector.search.kernel.arrays import FREE, KEPT, MODEL, STATE, SUSPECTS, Records, Scratch, Space, Tasks
 from selector.search.kernel.compiling import compiled, merged
+from selector.search.kernel.fitting import has_idle_term
 from selector.search.kernel.lanes import fill, row_of, start_of
-from selector.search.kernel.node import first_free, is_open, split
-from selector.search.kernel.records import has_idle_term
+from selector.search.kernel.records import is_open
+from selector.search.kernel.tasks import first_free, read_top, split
+from selector.search.kernel.terms import term_count, width_of
+from selector.search.kernel.turns import halted, spend
 
 
 @compiled
@@ -42,9 +45,9 @@ def mark_model(scratch: Scratch, most: int) -> int:
 def list_free(space: Space, scratch: Scratch, bench: Bench) -> tuple[int, int, bool]:
     """List the free terms. Returns their number, their columns', and whether any is part of a dependence."""
     terms, columns, tangled = 0, 0, False
-    for term in range(len(space.forced)):
+    for term in range(term_count(space)):
         if scratch.marks[STATE, term] == FREE:
-            width = space.starts[term + 1] - space.starts[term]
+            width = width_of(space, term)
             bench.lists[TERMS, terms], bench.lists[RANKS, terms] = term, width
             terms, columns, tangled = terms + 1, columns + width, tangled or bench.lists[TANGLED, term] > 0
     return terms, columns, tangled
@@ -69,21 +72,19 @@ def anchor(
     """Fit the kept and free terms together, unless the last node had the same."""
     frame, same = scratch.frames[0], True
     mark_model(scratch, FREE)
-    for term in range(len(space.forced)):
+    for term in range(term_count(space)):
         same &= bench.lists[ANCHORED, term] == scratch.marks[MODEL, term]
     if same:
         return
     rank, bar = list_basis(space, data, scratch, upper)[0], 0.0
-    for term in range(len(space.forced)):
-        bench.lists[ANCHORED, term], bench.lists[TANGLED, term] = (
-            scratch.marks[MODEL, term],
-            scratch.marks[SUSPECTS, term],
-        )
+    for term in range(term_count(space)):
+        bench.lists[ANCHORED, term] = scratch.marks[MODEL, term]
+        bench.lists[TANGLED, term] = scratch.marks[SUSPECTS, term]
     for size in range(frame.smallest, min(frame.largest, rank) + 1):
         bar = max(bar, records.to_beat[aim, size])
     for column in range(len(upper.places)):
         bench.start[column] = bench.starts[kept, column]
-    fit_model(data, scratch, bench, upper, bar, -np.inf)
+    fit_roughly(data, scratch, bench, upper, bar)
 
 
 @compiled
@@ -93,14 +94,13 @@ def strongest(space: Space, bench: Bench, upper: Fit, terms: int, by_gain: bool)
     for k in range(terms):
         term = bench.lists[TERMS, k]
         first, width = places_of(space, upper, term)
-        merit = (
-            bench.vectors[GAINS if by_gain else COSTS, k] / max(space.starts[term + 1] - space.starts[term], 1) ** 0.5
-        )
+        merit = bench.vectors[GAINS if by_gain else COSTS, k] / max(width_of(space, term), 1) ** 0.5
         spoils = bench.lists[TANGLED, term] > 0
         for i in range(first, first if by_gain else first + width):
             spoils |= upper.inverse[i, i] * upper.hessian[0, 0] > GRAM_INFLATION
-        if merit + 10 * spoils > most:
-            pick, most = k, merit + 10 * spoils
+        merit += 10 * spoils  # More than a term gains, since deviances are shares.
+        if merit > most:
+            pick, most = k, merit
     return bench.lists[TERMS, pick]
 
 
@@ -165,11 +165,8 @@ def open_task(
     aim: int,
 ) -> None:
     """Search the top task. It stays on the stack if the search is stopped meanwhile."""
-    top, frame = tasks.height[0] - 1, scratch.frames[0]
-    frame.smallest, frame.largest, frame.share = tasks.sizes[top, 0], tasks.sizes[top, 1], tasks.shares[top]
-    for term in range(len(space.forced)):
-        scratch.marks[STATE, term] = tasks.states[top, term]
-    scratch.allowance[0] -= 1000
+    top, frame = read_top(tasks, scratch), scratch.frames[0]
+    spend(scratch, 1000)
     pick = search_node(space, data, records, scratch, bench, upper, trial, aim)
     if not halted(scratch):
         tasks.height[0] = top

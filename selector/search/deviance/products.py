@@ -3,17 +3,11 @@
 import numpy as np
 
 from selector.search.deviance.arrays import STRIP
-from selector.search.kernel.arrays import LANES, Scratch
+from selector.search.kernel.arrays import LANES
 from selector.search.kernel.compiling import compiled, inlined
-from selector.search.kernel.lanes import Lanes, Pointer, load, peek, repeat, shift, start_of, store, total
+from selector.search.kernel.lanes import Lanes, Pointer, load, repeat, shift, start_of, store, total
 
 Four = tuple[Lanes, Lanes, Lanes, Lanes]
-
-
-@inlined
-def halted(scratch: Scratch) -> bool:
-    """Whether the search was stopped. Passes over the rows then end early, and what they return means nothing."""
-    return peek(shift(start_of(scratch.allowance), 1)) > 2**61
 
 
 @inlined
@@ -127,10 +121,8 @@ def add_products(
             one = two = three = four = zeros()
             row = 0
             while row < rows:
-                weight, others = (
-                    load(weights, row),
-                    (load(b[0], row), load(b[1], row), load(b[2], row), load(b[3], row)),
-                )
+                weight = load(weights, row)
+                others = load(b[0], row), load(b[1], row), load(b[2], row), load(b[3], row)
                 one, two = plus(one, weight * load(a[0], row), others), plus(two, weight * load(a[1], row), others)
                 three = plus(three, weight * load(a[2], row), others)
                 four = plus(four, weight * load(a[3], row), others)

@@ -5,19 +5,20 @@ import numpy as np
 from selector.search.deviance.arrays import ANCHORED, COSTS, DOWNHILL, GAINS, RANKS, TERMS, Bench, Data, Fit
 from selector.search.deviance.models import foresee, list_basis, offer
 from selector.search.deviance.moves import price_drops, price_entries
-from selector.search.deviance.newton import fit_model
-from selector.search.kernel.arrays import BARRED, HELD, MODEL, STATE, Records, Scratch, Space
+from selector.search.deviance.newton import fit_roughly
+from selector.search.kernel.arrays import BARRED, EXTRAS, GOAL, HELD, MODEL, PATIENCE, STATE, Records, Scratch, Space
 from selector.search.kernel.compiling import compiled, merged
 from selector.search.kernel.lanes import row_of, start_of
-from selector.search.kernel.tasks import turn_is_over
-from selector.search.kernel.walk import hold_terms
+from selector.search.kernel.records import score_of
+from selector.search.kernel.tasks import mark_switched
+from selector.search.kernel.terms import hold_terms, term_count
+from selector.search.kernel.turns import turn_is_over
 
 
 @compiled
 def mark_move(space: Space, data: Data, scratch: Scratch, bench: Bench, here: Fit, term: int) -> None:
     """Mark the walk's model with one term switched (-1 for none), and guess its coefficients."""
-    for other in range(len(space.forced)):
-        scratch.marks[MODEL, other] = scratch.marks[STATE, other] != (other == term)
+    mark_switched(scratch, term)
     foresee(space, data, bench, here, row_of(scratch.marks, MODEL), start_of(bench.start))
 
 
@@ -28,7 +29,7 @@ def weigh_moves(
     """List and price the allowed moves. Returns their number, and the best for its columns that is not barred."""
     terms, pick, best = 0, -1, -np.inf
     hold_terms(space, scratch, entering)
-    for term in range(len(space.forced)):
+    for term in range(term_count(space)):
         if not scratch.marks[HELD, term]:
             bench.lists[TERMS, terms] = term
             terms += 1
@@ -97,10 +98,7 @@ def worsens(space: Space, records: Records, bench: Bench, here: Fit, pick: int) 
     after, changed = size + bench.lists[RANKS, pick], deviance - bench.vectors[GAINS, pick]
     if max(size, after) > space.largest:
         return after > size
-    return (
-        records.slopes[after] * changed + records.offsets[after]
-        > records.slopes[size] * deviance + records.offsets[size]
-    )
+    return score_of(records, after, changed) > score_of(records, size, deviance)
 
 
 @compiled
@@ -120,23 +118,23 @@ def walk(
     A leg whose patience is DOWNHILL goes on only while the criterion improves, and offers only where it ends.
     It drops at once all the terms that look not worth keeping.
     """
-    for term in range(len(space.forced)):
+    for term in range(term_count(space)):
         scratch.indices[BARRED, term], bench.lists[ANCHORED, term] = 0, -1
     leg, moves, size, moved, entering = 0, 0, 0, True, True
     mark_move(space, data, scratch, bench, here, -1)
     while leg < len(route):
         if moved:
             size = list_basis(space, data, scratch, here)[0]
-            fit_model(data, scratch, bench, here, np.inf, -np.inf)
+            fit_roughly(data, scratch, bench, here, np.inf)
         if not (moved and moves):
-            entering = route[leg, 0] > size
-        terms, pick, downhill = 0, -1, route[leg, 1] == DOWNHILL
-        if (size < route[leg, 0] if entering else size > route[leg, 0]) and not turn_is_over(scratch):
+            entering = route[leg, GOAL] > size
+        terms, pick, downhill = 0, -1, route[leg, PATIENCE] == DOWNHILL
+        if (size < route[leg, GOAL] if entering else size > route[leg, GOAL]) and not turn_is_over(scratch):
             terms, pick = weigh_moves(space, data, scratch, bench, here, entering, moves)
         if downhill and pick >= 0 and worsens(space, records, bench, here, pick):
             pick = -1
         if pick < 0 or not downhill:
-            offer_moves(space, data, records, scratch, bench, here, trial, aim, terms, pick, route[leg, 2])
+            offer_moves(space, data, records, scratch, bench, here, trial, aim, terms, pick, route[leg, EXTRAS])
         moved = pick >= 0
         if moved:
             for k in range(terms if downhill and not entering else 0):
@@ -144,6 +142,6 @@ def walk(
                     scratch.marks[STATE, bench.lists[TERMS, k]] = 0
             term, moves = bench.lists[TERMS, pick], moves + 1
             mark_move(space, data, scratch, bench, here, term)
-            scratch.marks[STATE, term], scratch.indices[BARRED, term] = entering, moves + route[leg, 1]
+            scratch.marks[STATE, term], scratch.indices[BARRED, term] = entering, moves + route[leg, PATIENCE]
         else:
             leg = len(route) if turn_is_over(scratch) else leg + 1

@@ -11,6 +11,7 @@ LANES = 8  # Numbers per vector instruction.
 DROPPED, KEPT, FREE = 0, 1, 2
 BY_SIZE, BY_CRITERION = 0, 1
 ANY_FIT, CLOSED = 2.0, -1.0  # An RSS that every model beats, and one that none does.
+HUGE = 1e200  # The bound on a size that no terms add up to.
 ARENA_CELLS = 1 << 23
 
 
@@ -19,7 +20,7 @@ class Space(NamedTuple):
 
     rows: np.ndarray  # The R factor of [X y], each row padded to whole vectors.
     columns: np.ndarray  # Its transpose, likewise padded.
-    noise: np.ndarray
+    noise: np.ndarray  # By column, the response last: a residual this short is rounding error.
     starts: np.ndarray  # Term t spans columns starts[t] to starts[t + 1].
     forced: np.ndarray
     needs: np.ndarray  # Rows of (term, a term that it needs), transitively closed.
@@ -65,22 +66,73 @@ class Scratch(NamedTuple):
     arena: np.ndarray  # The matrices of the nodes on the current path.
     frames: np.ndarray  # And their other facts.
     owners: np.ndarray  # By depth, the term of each free column.
-    allowance: (
-        np.ndarray
-    )  # Work left, in rough nanoseconds, and the level at which to stop, which any thread may raise.
+    allowance: np.ndarray  # WORK_LEFT, in rough nanoseconds, and STOP_AT, the level of it at which a turn ends.
 
 
-# Rows of Scratch.vectors, Scratch.indices and Scratch.marks.
-COEFFICIENTS, REFLECTOR, BLUR, LENGTHS, GAINS, RESPONSE, RESIDUAL, OUTCOMES, BOUND_VECTORS = range(9)
-VECTOR_ROWS = BOUND_VECTORS + 8
-SOURCES, PIVOTS, PIVOT_TERMS, LIVE, WIDTHS, PATH, GROUPED, SLOTS, SWEPT, SIZE, BARRED, OUTCOME_SIZES, INDEX_ROWS = (
-    range(13)
-)
-MODEL, SUSPECTS, STATE, CULPRITS, LINKED, HELD, MARK_ROWS = range(7)
+NEEDY, NEEDED = range(2)  # Columns of Space.needs.
+GOAL, PATIENCE, EXTRAS = range(3)  # Columns of a route; see `selector.search.routes`.
+WORK_LEFT, STOP_AT = range(2)
+HALT = 2**62  # Any thread may raise STOP_AT, and raises it to this to end the search.
 
-FRAME = np.dtype(
-    [(name, np.int64) for name in ("offset", "stride", "free", "size", "kept", "smallest", "largest", "wide")]
-    + [(name, np.float64) for name in ("floor", "ceiling", "blur", "share")]
+(  # Rows of Scratch.vectors.
+    COEFFICIENTS,  # Of the column last regressed on the pivots.
+    REFLECTOR,
+    BLUR,  # By column of the space; see `keep_side`.
+    LENGTHS,  # By free column: its squared length after the kept terms,
+    GAINS,  # what keeping it gains,
+    COSTS,  # and what dropping it costs.
+    LEAST,  # By number of columns dropped: the least that this costs.
+    DIRECTIONS,  # This and the next four are the working of `bounds`.
+    WEIGHTS,
+    ONES,
+    PRODUCT,
+    TERM_COSTS,
+    RESPONSE,  # This and the next belong to the walk's `Tableau`.
+    RESIDUAL,
+    OUTCOMES,  # By term: the RSS after the walk moves it.
+    SPARE,  # For use within one function.
+    VECTOR_ROWS,
+) = range(17)
+(  # Rows of Scratch.indices.
+    SOURCES,  # By column of the factor: which of the space's it is.
+    PIVOTS,  # By pivot: its column of the factor,
+    PIVOT_TERMS,  # and its term.
+    LIVE,  # By free column: its column of the factor.
+    WIDTHS,  # By term: how many free columns it has.
+    PATH,  # The terms kept since the task began.
+    GROUPED,  # The free columns, term by term; `sides` borrows it.
+    SLOTS,  # This and the next two belong to the walk's `Tableau`; `bounds` borrows the first.
+    SWEPT,
+    SIZE,
+    BARRED,  # By term: the move from which the walk may move it again,
+    OUTCOME_SIZES,  # and the size after it does.
+    INDEX_ROWS,
+) = range(13)
+(  # Rows of Scratch.marks, each by term.
+    MODEL,  # In the model on offer.
+    SUSPECTS,  # Part of a dependence in that model.
+    STATE,  # DROPPED, KEPT or FREE in the open task, or in the walk's model.
+    CULPRITS,  # Spoils the task's conditioning.
+    LINKED,  # Follows the term just kept or dropped.
+    HELD,  # May not move in the walk.
+    MARK_ROWS,
+) = range(7)
+
+FRAME = np.dtype(  # A node on the current path.
+    [
+        ("offset", np.int64),  # Of its matrices in the arena.
+        ("stride", np.int64),
+        ("free", np.int64),  # Columns.
+        ("size", np.int64),  # The rank of the kept terms.
+        ("kept", np.int64),  # The length of PATH.
+        ("smallest", np.int64),  # The sizes still in question.
+        ("largest", np.int64),
+        ("wide", np.int64),  # Free columns that share their term with another.
+        ("floor", np.float64),  # The RSS with every free term,
+        ("ceiling", np.float64),  # and with none.
+        ("blur", np.float64),  # The response's; see `keep_side`.
+        ("share", np.float64),  # Its estimated part of the whole search.
+    ]
 )
 
 

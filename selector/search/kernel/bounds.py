@@ -5,7 +5,21 @@ T_i = Σ_j max(0, z_i C_ij z_j), the choice u_i = z_i cost_i / T_i shows that it
 The same holds for whole terms, with z a block's solution and the sums taken block by block.
 """
 
-from selector.search.kernel.arrays import BOUND_VECTORS, GROUPED, LANES, SLOTS, WIDTHS, Scratch
+from selector.search.kernel.arrays import (
+    COSTS,
+    DIRECTIONS,
+    GROUPED,
+    HUGE,
+    LANES,
+    LEAST,
+    ONES,
+    PRODUCT,
+    SLOTS,
+    TERM_COSTS,
+    WEIGHTS,
+    WIDTHS,
+    Scratch,
+)
 from selector.search.kernel.compiling import compiled, inlined
 from selector.search.kernel.factor import padded, solve_block
 from selector.search.kernel.lanes import (
@@ -26,14 +40,15 @@ from selector.search.kernel.lanes import (
     where_below,
 )
 from selector.search.kernel.sides import HEAD
+from selector.search.kernel.turns import spend
 
-LEAST, COSTS, DIRECTIONS, WEIGHTS, ONES, PRODUCT, TERM_COSTS = range(BOUND_VECTORS, BOUND_VECTORS + 7)
-TINY, HUGE = 1e-200, 1e200
+TINY = 1e-200
 SHRINK = 1 - 2.0**-35  # Makes up for the bits that `distinct` overwrites.
 
 
 @inlined
 def weigh(matrix: Pointer, stride: int, count: int, directions: Pointer, costs: Pointer, weights: Pointer) -> None:
+    """Each weight is cost_i² / T_i."""
     j = 0
     while j < count:
         overlap, own = repeat(TINY), load(directions, j)
@@ -76,31 +91,38 @@ def bound_columns(side: Pointer, stride: int, free: int, most_kept: int, vectors
     return -greatest(0.0 - cheapest)
 
 
+@inlined
+def group_by_term(grouped: Pointer, owners: Pointer, free: int, widths: Pointer, next_places: Pointer) -> None:
+    """List the free columns so that those of one term are together."""
+    filled = 0
+    for j in range(free):
+        next_places[owners[j]] = -1
+    for j in range(free):
+        if next_places[owners[j]] < 0:
+            next_places[owners[j]], filled = filled, filled + widths[owners[j]]
+        grouped[next_places[owners[j]]] = j
+        next_places[owners[j]] += 1
+
+
+@inlined
+def add_to_knapsack(least: Pointer, columns: int, width: int, weight: float) -> None:
+    """`least[d]` is the least weight of terms with d columns, among terms with `columns` in all. Admit one more."""
+    for dropped in range(columns, -1, -1):
+        least[dropped + width] = min(least[dropped + width], least[dropped] + weight)
+
+
 @compiled
 def bound_terms(side: Pointer, stride: int, free: int, owners: Pointer, scratch: Scratch, spare: Pointer) -> float:
     """As `bound_columns`, for terms of any width. A number of columns that no terms add up to gets a huge bound."""
-    least, costs, weights = (
-        row_of(scratch.vectors, LEAST),
-        row_of(scratch.vectors, COSTS),
-        row_of(scratch.vectors, WEIGHTS),
-    )
-    solution, ones = row_of(scratch.vectors, DIRECTIONS), row_of(scratch.vectors, ONES)
-    product, term_costs = row_of(scratch.vectors, PRODUCT), row_of(scratch.vectors, TERM_COSTS)
-    widths, grouped, slots = (
-        row_of(scratch.indices, WIDTHS),
-        row_of(scratch.indices, GROUPED),
-        row_of(scratch.indices, SLOTS),
-    )
-    matrix, terms, filled, cheapest = shift(side, HEAD * stride), 0, 0, HUGE
-    for j in range(free):
-        slots[owners[j]] = -1
-    for j in range(free):
-        if slots[owners[j]] < 0:
-            slots[owners[j]], filled = filled, filled + widths[owners[j]]
-        grouped[slots[owners[j]]] = j
-        slots[owners[j]] += 1
+    vectors, indices = scratch.vectors, scratch.indices
+    least, costs, weights = row_of(vectors, LEAST), row_of(vectors, COSTS), row_of(vectors, WEIGHTS)
+    solution, ones = row_of(vectors, DIRECTIONS), row_of(vectors, ONES)
+    product, term_costs = row_of(vectors, PRODUCT), row_of(vectors, TERM_COSTS)
+    widths, grouped, slots = row_of(indices, WIDTHS), row_of(indices, GROUPED), row_of(indices, SLOTS)
+    group_by_term(grouped, owners, free, widths, slots)
 
-    start = 0
+    # Each term's own cost, and its z. From here `slots` numbers the free terms.
+    matrix, terms, start, cheapest = shift(side, HEAD * stride), 0, 0, HUGE
     while start < free:
         term, columns = owners[grouped[start]], shift(grouped, start)
         width = widths[term]
@@ -114,6 +136,7 @@ def bound_terms(side: Pointer, stride: int, free: int, owners: Pointer, scratch:
         slots[term], term_costs[terms], ones[terms], cheapest = terms, cost, 1.0, min(cheapest, cost)
         terms, start = terms + 1, start + width
 
+    # z'Cz for each pair of terms, which then stand in for columns.
     step, start = padded(terms), 0
     for slot in range(terms):
         fill(product, 0.0, free)
@@ -131,8 +154,7 @@ def bound_terms(side: Pointer, stride: int, free: int, owners: Pointer, scratch:
     least[0], start = 0.0, 0
     for slot in range(terms):
         width = widths[owners[grouped[start]]]
-        for dropped in range(start, -1, -1):
-            least[dropped + width] = min(least[dropped + width], least[dropped] + weights[slot])
+        add_to_knapsack(least, start, width, weights[slot])
         start += width
-    scratch.allowance[0] -= free * (terms + 20)
+    spend(scratch, free * (terms + 20))
     return cheapest

@@ -12,7 +12,7 @@ from selector.search.kernel.arrays import FRAME, Records, Scratch, Space, Tasks
 from selector.search.kernel.compiling import merged
 from selector.search.kernel.node import open_task
 from selector.search.kernel.reference import by_reference
-from selector.search.kernel.tasks import out_of_time
+from selector.search.kernel.turns import out_of_time
 from selector.search.kernel.walk import walk
 
 
@@ -38,14 +38,10 @@ def dispatcher() -> Any:
 
 
 def signature() -> tuple:
-    def array(kind: Any, dimensions: int = 1) -> Any:
-        return types.Array(kind, dimensions, "C")
-
-    floats, integers, flags = array(types.float64), array(types.int64), array(types.int8)
-    float_rows, integer_rows, flag_rows = array(types.float64, 2), array(types.int64, 2), array(types.int8, 2)
-    frames = array(numba.from_dtype(FRAME))
-    places = float_rows, integer_rows, array(types.int8, 3), integer_rows
-    whole, real = types.int64, types.float64
+    whole, real, frames = types.int64, types.float64, types.Array(numba.from_dtype(FRAME), 1, "C")
+    floats, integers, flags = real[::1], whole[::1], types.int8[::1]
+    float_rows, integer_rows, flag_rows = real[:, ::1], whole[:, ::1], types.int8[:, ::1]
+    places = float_rows, integer_rows, types.int8[:, :, ::1], integer_rows
     fields = {
         Space: (float_rows, float_rows, floats, integers, flags, integer_rows, integers, whole, whole, real),
         Records: (*places, integers, float_rows, floats, floats, floats, integers, integers),

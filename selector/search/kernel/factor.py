@@ -15,16 +15,9 @@ from selector.search.kernel.lanes import (
     store,
     weighted_sum,
 )
+from selector.search.kernel.turns import spend
 
 padded = inlined(arrays.padded)
-
-
-@inlined
-def list_columns(starts: Pointer, term: int, sources: Pointer, count: int) -> int:
-    for column in range(starts[term], starts[term + 1]):
-        sources[count] = column
-        count += 1
-    return count
 
 
 @compiled
@@ -37,7 +30,7 @@ def gather(space: Space, scratch: Scratch, count: int) -> int:
         store(target, stride - LANES, repeat(0.0))
         for j in range(count + 1):
             target[j] = source[sources[j]]
-    scratch.allowance[0] -= space.height * count // 2
+    spend(scratch, space.height * count // 2)
     return stride
 
 
@@ -91,7 +84,7 @@ def pivot_on(scratch: Scratch, stride: int, column: int, rank: int, bottom: int,
     add_multiple(inverse, inverse, -1 / diagonal, row_of(scratch.vectors, COEFFICIENTS), rank)
     inverse[rank] = 1 / diagonal
     scratch.indices[PIVOTS, rank] = column
-    scratch.allowance[0] -= 40 + ((bottom - rank) * (stride - column + 16) + rank * rank // 4) // 8
+    spend(scratch, 40 + ((bottom - rank) * (stride - column + 16) + rank * rank // 4) // 8)
     return True
 
 

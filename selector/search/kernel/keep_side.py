@@ -5,7 +5,19 @@ matrix is off by at most blur_i × blur_j, and blurs grow with each elimination.
 Terms are tried from the last, and the terms before one stay free below it.
 """
 
-from selector.search.kernel.arrays import KEPT, LANES, PATH, STATE, WIDTHS, Records, Scratch, Space, Tasks
+from selector.search.kernel.arrays import (
+    KEPT,
+    LANES,
+    NEEDED,
+    NEEDY,
+    PATH,
+    STATE,
+    WIDTHS,
+    Records,
+    Scratch,
+    Space,
+    Tasks,
+)
 from selector.search.kernel.compiling import compiled, inlined
 from selector.search.kernel.factor import padded
 from selector.search.kernel.lanes import (
@@ -22,7 +34,8 @@ from selector.search.kernel.lanes import (
     which_below,
 )
 from selector.search.kernel.sides import HEAD, side_cells
-from selector.search.kernel.tasks import nominate, out_of_time, push
+from selector.search.kernel.tasks import nominate, push
+from selector.search.kernel.turns import out_of_time, spend
 
 CLEAR = 100.0  # A pivot or an RSS is of use while it is this many times its possible error.
 
@@ -63,10 +76,10 @@ def next_contender(level: Pointer, stride: int, start: int, free: int, bar: floa
 @compiled
 def lacks_needs(space: Space, scratch: Scratch, kept: int, term: int) -> bool:
     for link in range(len(space.needs)):
-        if space.needs[link, 0] == term:
-            present = scratch.marks[STATE, space.needs[link, 1]] == KEPT
+        if space.needs[link, NEEDY] == term:
+            present = scratch.marks[STATE, space.needs[link, NEEDED]] == KEPT
             for step in range(kept):
-                present |= scratch.indices[PATH, step] == space.needs[link, 1]
+                present |= scratch.indices[PATH, step] == space.needs[link, NEEDED]
             if not present:
                 return True
     return False
@@ -116,7 +129,7 @@ def search_keep_side(space: Space, records: Records, tasks: Tasks, scratch: Scra
         child.size, child.ceiling, child.blur, child.share = frame.size, frame.ceiling, frame.blur, share
         child.smallest, child.largest = smallest, largest
         lowest_row = 0 if room - width > 1 else frame.free
-        scratch.allowance[0] -= 40 + width * free * (2 + free - lowest_row) // 16
+        spend(scratch, 40 + width * free * (2 + free - lowest_row) // 16)
 
         clear = child.offset + level_cells(child.stride) <= len(scratch.arena)
         for column in range(free - 1, frame.free - 1, -1):

@@ -1,4 +1,4 @@
-"""What numba lacks for the kernel: explicit vectors, raw pointers and a lock.
+"""What numba lacks for the kernel: explicit vectors and raw pointers.
 
 The matrices have a few dozen columns, so loops that LLVM vectorises by itself spend most of their time
 on remainders. These vectors are plain LLVM types, which it fits to whatever the processor offers.
@@ -55,7 +55,8 @@ _define_arithmetic(operator.mul, "fmul")
 _define_arithmetic(operator.truediv, "fdiv")
 
 
-def _emits(signature: Any, emit: Callable) -> tuple:
+def emits(signature: Any, emit: Callable) -> tuple:
+    """What an intrinsic returns, from a function of the IR builder and the arguments."""
     return signature, lambda context, builder, _, arguments: emit(builder, *arguments)
 
 
@@ -85,12 +86,12 @@ def start_of(typer: Any, array: Any) -> tuple:
 
 @intrinsic
 def shift(typer: Any, pointer: Any, cells: Any) -> tuple:
-    return _emits(pointer(pointer, types.int64), lambda builder, start, step: builder.gep(start, [step]))
+    return emits(pointer(pointer, types.int64), lambda builder, start, step: builder.gep(start, [step]))
 
 
 @intrinsic
 def load(typer: Any, pointer: Any, index: Any) -> tuple:
-    return _emits(
+    return emits(
         lanes(pointer, types.int64),
         lambda builder, start, at: builder.load(_address(builder, start, at), align=8, typ=type_of_lanes),
     )
@@ -101,24 +102,24 @@ def store(typer: Any, pointer: Any, index: Any, value: Any) -> tuple:
     def emit(builder: Any, start: Any, at: Any, numbers: Any) -> None:
         builder.store(numbers, _address(builder, start, at), align=8)
 
-    return _emits(types.void(pointer, types.int64, lanes), emit)
+    return emits(types.void(pointer, types.int64, lanes), emit)
 
 
 @intrinsic
 def repeat(typer: Any, number: Any) -> tuple:
-    return _emits(lanes(types.float64), _repeat)
+    return emits(lanes(types.float64), _repeat)
 
 
 @intrinsic
 def greater(typer: Any, left: Any, right: Any) -> tuple:
     """The greater in each lane; `right` where either is NaN."""
-    return _emits(lanes(left, right), lambda builder, a, b: _pick(builder, ">", a, b))
+    return emits(lanes(left, right), lambda builder, a, b: _pick(builder, ">", a, b))
 
 
 @intrinsic
 def lesser(typer: Any, left: Any, right: Any) -> tuple:
     """The lesser in each lane; `right` where either is NaN."""
-    return _emits(lanes(left, right), lambda builder, a, b: _pick(builder, "<", a, b))
+    return emits(lanes(left, right), lambda builder, a, b: _pick(builder, "<", a, b))
 
 
 @intrinsic
@@ -130,7 +131,7 @@ def first(typer: Any, count: Any, value: Any, otherwise: Any) -> tuple:
         chosen = builder.icmp_signed("<", numbers, _repeat(builder, limit))
         return builder.select(chosen, inside, _as_lanes(builder, outside))
 
-    return _emits(lanes(types.int64, lanes, otherwise), emit)
+    return emits(lanes(types.int64, lanes, otherwise), emit)
 
 
 @intrinsic
@@ -141,7 +142,7 @@ def where_below(typer: Any, left: Any, right: Any, value: Any, otherwise: Any) -
         a, b, inside, outside = (_as_lanes(builder, each) for each in arguments)
         return builder.select(builder.fcmp_ordered("<", a, b), inside, outside)
 
-    return _emits(lanes(left, right, value, otherwise), emit)
+    return emits(lanes(left, right, value, otherwise), emit)
 
 
 @intrinsic
@@ -152,12 +153,12 @@ def which_below(typer: Any, left: Any, right: Any) -> tuple:
         below = builder.fcmp_ordered("<", _as_lanes(builder, a), _as_lanes(builder, b))
         return builder.zext(builder.bitcast(below, ir.IntType(LANES)), ir.IntType(64))
 
-    return _emits(types.int64(left, right), emit)
+    return emits(types.int64(left, right), emit)
 
 
 @intrinsic
 def lowest_bit(typer: Any, bits: Any) -> tuple:
-    return _emits(types.int64(types.int64), lambda builder, value: builder.cttz(value, ir.IntType(1)(0)))
+    return emits(types.int64(types.int64), lambda builder, value: builder.cttz(value, ir.IntType(1)(0)))
 
 
 @intrinsic
@@ -166,17 +167,17 @@ def counting_from(typer: Any, start: Any) -> tuple:
         steps = ir.Constant(type_of_lanes, [float(lane) for lane in range(LANES)])
         return builder.fadd(_repeat(builder, builder.sitofp(number, ir.DoubleType())), steps)
 
-    return _emits(lanes(types.int64), emit)
+    return emits(lanes(types.int64), emit)
 
 
 @intrinsic
 def total(typer: Any, value: Any) -> tuple:
-    return _emits(types.float64(lanes), lambda builder, numbers: _fold(builder, numbers, builder.fadd))
+    return emits(types.float64(lanes), lambda builder, numbers: _fold(builder, numbers, builder.fadd))
 
 
 @intrinsic
 def greatest(typer: Any, value: Any) -> tuple:
-    return _emits(
+    return emits(
         types.float64(lanes), lambda builder, numbers: _fold(builder, numbers, lambda a, b: _pick(builder, ">", a, b))
     )
 
@@ -191,21 +192,7 @@ def distinct(typer: Any, value: Any, index: Any) -> tuple:
         bits = builder.and_(builder.bitcast(numbers, kind), ir.Constant(kind, [-1 << 16] * LANES))
         return builder.bitcast(builder.or_(bits, tags), type_of_lanes)
 
-    return _emits(lanes(lanes, types.int64), emit)
-
-
-@intrinsic
-def exchange(typer: Any, pointer: Any, value: Any) -> tuple:
-    """Atomically store an integer, and return the one that was there."""
-    return _emits(
-        types.int64(pointer, types.int64), lambda builder, at, new: builder.atomic_rmw("xchg", at, new, "seq_cst")
-    )
-
-
-@intrinsic
-def peek(typer: Any, pointer: Any) -> tuple:
-    """Read an integer that another thread may write."""
-    return _emits(types.int64(pointer), lambda builder, at: builder.load_atomic(at, "monotonic", 8, typ=ir.IntType(64)))
+    return emits(lanes(lanes, types.int64), emit)
 
 
 @inlined
@@ -219,6 +206,14 @@ def add_multiple(target: Pointer, source: Pointer, scale: float, addend: Pointer
     j = 0
     while j < count:
         store(target, j, load(source, j) + scale * load(addend, j))
+        j += LANES
+
+
+@inlined
+def copy(target: Pointer, source: Pointer, count: int) -> None:
+    j = 0
+    while j < count:
+        store(target, j, load(source, j))
         j += LANES
 
 

@@ -4,34 +4,23 @@ from selector.search.kernel import arrays
 from selector.search.kernel.arrays import (
     BY_CRITERION,
     BY_SIZE,
-    COEFFICIENTS,
     MODEL,
-    PIVOTS,
-    SOURCES,
+    STATE,
     SUSPECTS,
     Records,
     Scratch,
     Space,
 )
+from selector.search.kernel.atomics import acquire, exchange, release
 from selector.search.kernel.compiling import compiled, inlined
-from selector.search.kernel.factor import gather, list_columns, pivot_on, squares
-from selector.search.kernel.lanes import Pointer, exchange, row_of, shift, start_of
+from selector.search.kernel.fitting import fit_marked, has_idle_term
+from selector.search.kernel.lanes import Pointer, row_of, shift, start_of
+from selector.search.kernel.terms import keeps_hierarchy, term_count
+from selector.search.kernel.turns import spend
 
 tie_width = inlined(arrays.tie_width)
-INVOLVED = 1e-9  # A column with a smaller coefficient plays no part in a dependence.
 SCORE_ROUNDING = 1e-10
-FORBIDDEN, KNOWN = -1, -2
-
-
-@inlined
-def acquire(lock: Pointer) -> None:
-    while exchange(lock, 1):
-        pass
-
-
-@inlined
-def release(lock: Pointer) -> None:
-    exchange(lock, 0)
+FORBIDDEN, KNOWN = -1, -2  # What `offer` returns in place of a size.
 
 
 @compiled
@@ -47,44 +36,6 @@ def compare_names(model: Pointer, other: Pointer, terms: int) -> int:
 def members_at(records: Records, size: int, place: int) -> Pointer:
     _, places, terms = records.members.shape
     return shift(start_of(records.members), (size * places + records.slots[size, place]) * terms)
-
-
-@compiled
-def fit(space: Space, scratch: Scratch) -> tuple[float, int, bool]:
-    """The RSS and rank of the marked model, and whether its columns are dependent; marks the terms that are."""
-    model, suspects = row_of(scratch.marks, MODEL), row_of(scratch.marks, SUSPECTS)
-    sources, pivots = row_of(scratch.indices, SOURCES), row_of(scratch.indices, PIVOTS)
-    coefficients, count, rank = row_of(scratch.vectors, COEFFICIENTS), 0, 0
-    for term in range(len(space.forced)):
-        if model[term]:
-            count = list_columns(start_of(space.starts), term, sources, count)
-    stride = gather(space, scratch, count)
-    for column in range(count):
-        if pivot_on(scratch, stride, column, rank, min(sources[column] + 1, space.height), start_of(space.noise)):
-            rank += 1
-            continue
-        term = 0
-        for k in range(rank + 1):
-            if k == rank or abs(coefficients[k]) > INVOLVED:
-                while space.starts[term + 1] <= sources[column if k == rank else pivots[k]]:
-                    term += 1
-                suspects[term] |= 1
-    rss = squares(start_of(scratch.factor), stride, count, rank, space.height)
-    return max(rss, space.perfect), rank, rank < count
-
-
-@compiled
-def has_idle_term(space: Space, scratch: Scratch, rank: int) -> bool:
-    """Whether the model just fitted could lose a term and keep its rank."""
-    model, suspects = row_of(scratch.marks, MODEL), row_of(scratch.marks, SUSPECTS)
-    for term in range(len(space.forced)):
-        if model[term] and suspects[term] and not space.forced[term]:
-            model[term] = 0
-            idle = fit(space, scratch)[1] == rank
-            model[term] = 1
-            if idle:
-                return True
-    return False
 
 
 @compiled
@@ -122,6 +73,11 @@ def is_recorded(records: Records, model: Pointer, size: int) -> bool:
     return False
 
 
+@inlined
+def score_of(records: Records, size: int, rss: float) -> float:
+    return records.slopes[size] * rss + records.offsets[size]
+
+
 @compiled
 def insert(records: Records, model: Pointer, size: int, rss: float, place: int) -> None:
     """Put a model in its place, in a new slot or in that of the model that it pushes off the end."""
@@ -137,9 +93,13 @@ def insert(records: Records, model: Pointer, size: int, rss: float, place: int) 
     if records.counts[size] == places:
         lower_bar(records, BY_SIZE, size, records.rss[size, places - 1])
         lower_bar(records, BY_CRITERION, size, records.rss[size, places - 1])
+    rank_among_leaders(records, score_of(records, size, rss))
 
-    score, leaders = records.slopes[size] * rss + records.offsets[size], records.leaders
-    place = len(leaders) - 1
+
+@inlined
+def rank_among_leaders(records: Records, score: float) -> None:
+    """A new leader by the criterion lowers the bar at every size."""
+    leaders, place = records.leaders, len(records.leaders) - 1
     if score < leaders[place]:
         while place and leaders[place - 1] > score:
             leaders[place] = leaders[place - 1]
@@ -157,14 +117,6 @@ def lower_bar(records: Records, aim: int, size: int, rss: float) -> None:
     bar = rss + tie_width(abs(rss))
     if bar < records.to_beat[aim, size]:
         records.to_beat[aim, size] = bar
-
-
-@inlined
-def keeps_hierarchy(space: Space, model: Pointer) -> bool:
-    link = 0
-    while link < len(space.needs) and (model[space.needs[link, 1]] or not model[space.needs[link, 0]]):
-        link += 1
-    return link == len(space.needs)
 
 
 @inlined
@@ -192,17 +144,27 @@ def record(records: Records, model: Pointer, size: int, rss: float) -> None:
 def offer(space: Space, records: Records, scratch: Scratch, expected_size: int) -> int:
     """Record the marked model if it is allowed and good enough. Returns its size, if that took a fit."""
     model, suspects = row_of(scratch.marks, MODEL), row_of(scratch.marks, SUSPECTS)
-    scratch.allowance[0] -= 50 + len(space.forced)
+    spend(scratch, 50 + term_count(space))
     if not keeps_hierarchy(space, model):
         return FORBIDDEN
     if expected_size <= space.largest and is_known(records, model, expected_size):
         return KNOWN
 
-    for term in range(len(space.forced)):
+    for term in range(term_count(space)):
         suspects[term] = 0
-    rss, size, dependent = fit(space, scratch)
+    rss, size, dependent = fit_marked(space, scratch)
     if size > space.largest or rss >= records.to_beat[BY_SIZE, size]:
         return size
     if not (dependent and has_idle_term(space, scratch, size)):
         record(records, model, size, rss)
     return size
+
+
+@compiled
+def is_open(space: Space, records: Records, scratch: Scratch, aim: int, size: int, floor: float) -> bool:
+    """Whether the node may improve on a size. Only an earlier name can displace a perfect fit."""
+    if records.to_beat[BY_SIZE, size] <= space.perfect + 3 * tie_width(space.perfect):
+        last = members_at(records, size, records.rss.shape[1] - 1)
+        if compare_names(row_of(scratch.marks, STATE), last, term_count(space)) >= 0:
+            return False
+    return floor < records.to_beat[aim, size]

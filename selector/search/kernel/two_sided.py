@@ -4,8 +4,21 @@
 A node's keep child goes first, in the next frame, and its drop child then takes the node's own place.
 """
 
-from selector.search.kernel.arrays import GROUPED, LANES, LINKED, MODEL, PATH, WIDTHS, Records, Scratch, Space, Tasks
-from selector.search.kernel.bounds import COSTS, LEAST, bound_columns, bound_terms
+from selector.search.kernel.arrays import (
+    COSTS,
+    GROUPED,
+    LANES,
+    LEAST,
+    LINKED,
+    MODEL,
+    PATH,
+    WIDTHS,
+    Records,
+    Scratch,
+    Space,
+    Tasks,
+)
+from selector.search.kernel.bounds import bound_columns, bound_terms
 from selector.search.kernel.compiling import compiled, inlined
 from selector.search.kernel.factor import padded
 from selector.search.kernel.lanes import (
@@ -32,9 +45,11 @@ from selector.search.kernel.sides import (
     some_pair_exceeds,
     some_triple_exceeds,
 )
-from selector.search.kernel.tasks import keep_share, mark_kept, nominate, out_of_time, push
+from selector.search.kernel.tasks import keep_share, mark_kept, nominate, push
+from selector.search.kernel.terms import leader_and_follower
+from selector.search.kernel.turns import out_of_time, spend
 
-GAIN_WEIGHT = 0.8
+GAIN_WEIGHT = 0.8  # In choosing the column to branch on: what its gain counts for, beside its cost.
 
 
 @compiled
@@ -71,8 +86,9 @@ def follow_through(space: Space, scratch: Scratch, depth: int, term: int, keepin
     for column in range(frame.free):
         linked[owners[column]] = owners[column] == term
     for link in range(len(space.needs)):
-        if space.needs[link, 1 - keeping] == term:
-            linked[space.needs[link, 0 + keeping]] = 1
+        leader, follower = leader_and_follower(space, link, keeping)
+        if leader == term:
+            linked[follower] = 1
     for column in range(frame.free - 1, -1, -1):
         owner = owners[column]
         if not linked[owner]:
@@ -89,7 +105,7 @@ def follow_through(space: Space, scratch: Scratch, depth: int, term: int, keepin
         move_last(keep_side, stride, column, frame.free)
         owners[column] = owners[frame.free]
         eliminate(side, stride, side, stride, frame.free)
-        scratch.allowance[0] -= frame.free * frame.free // 16
+        spend(scratch, frame.free * frame.free // 16)
 
 
 @inlined
@@ -116,14 +132,9 @@ def narrow_by_dropping(
     """Settle the sizes that drop at most one column, and those that the bound rules out."""
     frame, owners, vectors = scratch.frames[depth], row_of(scratch.owners, depth), start_of(scratch.vectors)
     least, costs = row_of(scratch.vectors, LEAST), row_of(scratch.vectors, COSTS)
-    free, floor, top, smallest, largest = (
-        frame.free,
-        frame.floor,
-        frame.size + frame.free,
-        frame.smallest,
-        frame.largest,
-    )
-    scratch.allowance[0] -= 100 + free * free // 4
+    free, floor, top = frame.free, frame.floor, frame.size + frame.free
+    smallest, largest = frame.smallest, frame.largest
+    spend(scratch, 100 + free * free // 4)
     if frame.wide:
         spare = shift(start_of(scratch.arena), frame.offset + 2 * side_cells(frame.stride))
         cheapest = bound_terms(side, stride, free, owners, scratch, spare)
@@ -159,11 +170,8 @@ def narrow_by_keeping(
             nominate_pairs(space, records, scratch, side, stride, depth, to_beat)
         smallest += 1
     if smallest == size + 3 and smallest <= frame.largest:
-        bar, spare, strong = (
-            ceiling - to_beat[smallest],
-            shift(side, side_cells(stride)),
-            row_of(scratch.indices, GROUPED),
-        )
+        bar = ceiling - to_beat[smallest]
+        spare, strong = shift(side, side_cells(stride)), row_of(scratch.indices, GROUPED)
         if most_gain < bar and not some_triple_exceeds(side, stride, free, bar, spare, strong):
             smallest += 1
     frame.smallest = smallest
@@ -203,7 +211,7 @@ def search_both_sides(space: Space, records: Records, tasks: Tasks, scratch: Scr
         here, frame, owners = depth, scratch.frames[depth], row_of(scratch.owners, depth)
         stride, drop_side = frame.stride, shift(arena, frame.offset)
         keep_side = shift(drop_side, side_cells(stride))
-        if resumed:
+        if resumed:  # The keep child is done, so this frame becomes the drop child.
             term, borrowing = owners[frame.free], False
             frame.floor += effect(drop_side, stride, frame.free)
             while frame.smallest <= frame.largest and frame.floor >= to_beat[frame.largest]:
