@@ -25,6 +25,7 @@ def table_in(grid: Grid, options: Options) -> pd.DataFrame:
     """Uses up the grid: its text is let go column by column."""
     layout = find_layout(grid, options)
     rows, notes = layout.rows, grid.notes
+    grid.fill_merged(rows)
     unbroken = slice(int(rows[0]), int(rows[-1]) + 1) if rows[-1] - rows[0] + 1 == len(rows) else None
     texts = [grid.columns[at][unbroken] if unbroken else grid.columns[at].take(rows) for at in layout.columns]
     grid.columns = []

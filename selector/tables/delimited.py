@@ -14,7 +14,7 @@ from selector.tables.grid import Grid
 from selector.tables.limits import Limits
 from selector.tables.separators import head_of, split_rows
 
-_BLOCK_BYTES = 4_000_000
+_BLOCK_BYTES = 16_000_000  # The pieces of smaller blocks are too small for Arrow to use their memory again.
 
 
 def delimited_grid(text: str, separator: str, limits: Limits) -> Grid:
@@ -27,12 +27,12 @@ def delimited_grid(text: str, separator: str, limits: Limits) -> Grid:
     line_count = text.count("\n")
     if not any("\n" in cell for row in rows for cell in row):
         limits.check_lines(line_count - text.count("\n\n") if line_count > limits.rows else line_count)
-    table = _parsed(text, separator, max(map(len, rows), default=1), line_count, limits)
-    columns = [column.combine_chunks() for column in table.columns]
-    grid = Grid(columns, np.arange(1, table.num_rows + 1), separator)
-    if table.num_rows < line_count:
+    columns = _parsed(text, separator, max(map(len, rows), default=1), line_count, limits).columns
+    grid = Grid(columns, np.arange(1, len(columns[0]) + 1), separator)
+    if len(grid.lines) < line_count:
         _account_for_line_breaks(grid, text, separator)
-    grid.columns = [pc.utf8_trim_whitespace(column) for column in columns]
+    for at, column in enumerate(columns):  # In place, so that the table is never in memory twice.
+        columns[at] = pc.utf8_trim_whitespace(column.combine_chunks())
     return grid
 
 

@@ -14,6 +14,7 @@ from selector.tables.spellings import MISSING
 
 ROW_NAMES = "Row name"
 _MOST_NOTES = 12
+_MOST_BLOCKS = 50  # pandas is slow with many separate arrays, and joins them only when it copies.
 
 
 def unique_names(given: list[str], notes: list[str]) -> list[str]:
@@ -43,7 +44,7 @@ def text_array(cells: pa.Array) -> pd.api.extensions.ExtensionArray:
 
 
 def assembled(columns: dict[str, object], notes: list[str], labels: dict[str, str]) -> pd.DataFrame:
-    data = pd.DataFrame(columns)
+    data = pd.DataFrame(columns, copy=len(columns) > _MOST_BLOCKS)
     if len(notes) > _MOST_NOTES:
         notes = [*notes[:_MOST_NOTES], f"{len(notes) - _MOST_NOTES:,} more notes are not shown."]
     data.attrs = {"notes": notes, "labels": labels}

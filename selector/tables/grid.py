@@ -24,6 +24,7 @@ class Grid:
     separator: str | None = None
     stored: list[np.ndarray] | None = None  # for a sheet, the cells that it holds as numbers
     notes: list[str] = field(default_factory=list)
+    merged: dict[int, list[tuple[int, int]]] = field(default_factory=dict)  # by column, first and last lines
 
     def place(self, *rows: int) -> str:
         """Where rows are, as the user's editor or spreadsheet counts them: "lines 3 and 9"."""
@@ -34,6 +35,21 @@ class Grid:
         indices = pa.array(positions, pa.int64())
         columns = (column.take(indices).to_pylist() for column in self.columns)
         return [[cell or "" for cell in row] for row in zip(*columns, strict=True)]
+
+    def fill_merged(self, rows: np.ndarray) -> None:
+        """A sheet keeps the value of merged cells in the top one alone. Give it to each of these rows."""
+        lines, changed = self.lines[rows], np.zeros(len(self.lines), dtype=bool)
+        for at in self.merged.keys() & range(len(self.columns)):
+            source = np.arange(len(self.lines))
+            for first, last in self.merged[at]:
+                covered = rows[lines.searchsorted(first) : lines.searchsorted(last, "right")]
+                if len(covered) and self.lines[covered[0]] == first:
+                    source[covered], changed[covered[1:]] = covered[0], True
+            self.columns[at] = self.columns[at].take(source)
+            if self.stored:
+                self.stored[at] = self.stored[at][source]
+        if changed.any():
+            self.notes.append(f"Repeated the values of merged cells in {self.place(*np.flatnonzero(changed))}.")
 
 
 def filled(column: pa.Array) -> np.ndarray:

@@ -13,6 +13,7 @@ from selector.tables.options import Options
 
 _MOST_UNLABELLED_LEVELS = 10
 _TRANSPORT_RECORD = 80
+_DAY = 24 * 3600
 
 
 def read_labelled(content: bytes, options: Options, kind: str) -> pd.DataFrame:
@@ -22,16 +23,23 @@ def read_labelled(content: bytes, options: Options, kind: str) -> pd.DataFrame:
         raise EOFError  # the format does not count its rows, so nothing else would miss them
     read = getattr(pyreadstat, f"read_{kind}")
     limits = options.limits
-    settings = {"encoding": options.encoding} if options.encoding and kind != "por" else {}
+    settings: dict[str, Any] = {"encoding": options.encoding} if options.encoding and kind != "por" else {}
     _, about = read(io.BytesIO(content), metadataonly=True, **settings)
     width = max(about.number_columns, 1)
     limits.check_shape(about.number_rows or 0, width)
     limits.check_cells((about.number_rows or 0) * width)
     # Not every format states its number of rows.
     most_rows = min(limits.rows, limits.cells // width)
-    data, about = read(io.BytesIO(content), row_limit=0 if about.number_rows else most_rows + 1, **settings)
+    settings["row_limit"] = 0 if about.number_rows else most_rows + 1
+    data, about = read(io.BytesIO(content), **settings)
     limits.check_cells(data.size)
     notes: list[str] = []
+    # pyreadstat gives a time as a time of day, so that 30 hours would be 06:00.
+    if times := [name for name, column in data.items() if pd.api.types.infer_dtype(column) == "time"]:
+        seconds, _ = read(io.BytesIO(content), usecols=times, disable_datetime_conversion=True, **settings)
+        if durations := [name for name in times if not seconds[name].dropna().between(0, _DAY, "left").all()]:
+            data[durations] = seconds[durations]
+            notes.append(f"Read the durations in {quoted(durations)} as seconds.")
     for name, labels in about.variable_value_labels.items():
         data[name] = with_value_labels(data[name], labels, notes)
     return standardized(data, about.column_names_to_labels, notes, limits)

@@ -12,7 +12,8 @@ _BATCH_CELLS = 1_000_000
 
 def read_parquet(content: bytes, options: Options) -> pd.DataFrame:
     limits = options.limits
-    file = pyarrow.parquet.ParquetFile(pa.BufferReader(content))
+    # Spark's timestamps would be read in nanoseconds, which wrap round after the year 2262.
+    file = pyarrow.parquet.ParquetFile(pa.BufferReader(content), coerce_int96_timestamp_unit="us")
     rows, columns = file.metadata.num_rows, file.metadata.num_columns
     limits.check_shape(rows, columns)
     limits.check_cells(rows * columns)

@@ -1,13 +1,15 @@
 """R's .rds and .RData files. They are parsed as data; nothing in them is run."""
 
 import warnings
+import zoneinfo
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from selector.errors import InputError
 from selector.tables.frames import standardized
 from selector.tables.labelled import with_value_labels
 from selector.tables.limits import Limits
@@ -16,17 +18,25 @@ from selector.tables.options import NoTable, Options
 Node = Any  # an R object as rdata parses it
 Convert = Callable[[Node], Any]
 
+_time_zones = cache(zoneinfo.available_timezones)
+
 
 def read_r(content: bytes, options: Options) -> pd.DataFrame:
     """The data frames of a workspace count as its sheets."""
     import rdata
 
+    expansions = rdata.parser.DEFAULT_ALTREP_MAP
     sequences = {
-        kind: partial(_expanded, rdata.parser.DEFAULT_ALTREP_MAP[kind], options.limits)
-        for kind in (b"compact_intseq", b"compact_realseq")
+        kind: partial(_expanded, expansions[kind], options.limits) for kind in (b"compact_intseq", b"compact_realseq")
     }
     with warnings.catch_warnings(action="ignore"):  # rdata warns of every class that it has no rule for
-        parsed = rdata.parser.parse_data(content, altrep_constructor_dict=rdata.parser.DEFAULT_ALTREP_MAP | sequences)
+        try:
+            parsed = rdata.parser.parse_data(content, altrep_constructor_dict=expansions | sequences)
+        except NotImplementedError:
+            raise InputError(
+                "The R file holds a kind of object that cannot be read, such as a raw vector. "
+                "Save the data frame alone, with `saveRDS()` or `write.csv()`."
+            ) from None
         encoding = options.encoding or parsed.extra.encoding or "utf-8"
         # Without rdata's own rules for classes, which lose labels and dates, and merge columns of one name.
         convert = partial(rdata.conversion.convert, constructor_dict={}, default_encoding=encoding)
@@ -91,12 +101,23 @@ def _column(node: Node, name: str, length: int, convert: Convert, notes: list[st
     if node.info.type.name == "LGL":
         return values.astype("boolean")
     if "factor" in classes:
-        levels = ["NA" if level is None else level for level in _attribute(node, "levels", convert)]
-        return pd.Series(pd.Categorical.from_codes(values.fillna(0).astype(int) - 1, levels))
+        levels = pd.Series(_attribute(node, "levels", convert), dtype="str").fillna("NA")
+        return pd.Series(pd.Categorical((values - 1).map(levels), levels.unique()))
     if "Date" in classes or "POSIXct" in classes:
-        moments = pd.to_datetime(values, unit="D" if "Date" in classes else "s", utc=True)
-        return moments.dt.tz_convert(next(filter(None, _attribute(node, "tzone", convert)), "UTC"))
-    if labels := _members(node.attributes, convert).get("labels"):  # as the haven package stores them
+        # The earliest of no dates is Inf, and R accepts any text as a time zone.
+        moments = pd.to_datetime(values.where(np.isfinite(values)), unit="D" if "Date" in classes else "s", utc=True)
+        zones = [zone for zone in _attribute(node, "tzone", convert)[:1] if zone in _time_zones()]
+        return moments.dt.tz_convert(*zones or ["UTC"])
+    return _as_haven_labels_it(values.rename(name), node, convert, notes)
+
+
+def _as_haven_labels_it(values: pd.Series, node: Node, convert: Convert, notes: list[str]) -> pd.Series:
+    """With the value labels, and the codes for missing values, that the haven package brings from SPSS."""
+    if codes := _attribute(node, "na_values", convert):
+        values = values.mask(values.isin(codes))
+    if ends := _attribute(node, "na_range", convert):
+        values = values.mask(values.between(*ends))
+    if labels := _members(node.attributes, convert).get("labels"):
         meanings = dict(zip(_attribute(node, "labels", convert), _attribute(labels, "names", convert), strict=False))
-        return with_value_labels(values.rename(name), meanings, notes)
+        return with_value_labels(values, meanings, notes)
     return values

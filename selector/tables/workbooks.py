@@ -3,12 +3,20 @@
 import io
 import re
 import zipfile
+from collections.abc import Iterator
 from datetime import timedelta
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineSheet,
+    CalamineWorkbook,
+    MergedCellsNotSupported,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from selector.errors import InputError
 from selector.tables.columns import table_in
@@ -75,14 +83,32 @@ def _column_number(letters: bytes) -> int:
 
 
 def sheet_grid(workbook: CalamineWorkbook, name: str, limits: Limits) -> Grid:
-    sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
+    try:
+        sheet = workbook.get_sheet_by_name(name, load_merged_cells=True)
+        merged = sheet.merged_cell_ranges
+    except MergedCellsNotSupported:  # OpenDocument
+        sheet, merged = workbook.get_sheet_by_name(name, load_merged_cells=False), []
     limits.check_area(sheet.height, sheet.width)
+    rows = dict(_rows_in_use(sheet)) if sheet.start else {}
     columns, stored = [], []
-    for cells in zip(*sheet.to_python(), strict=True):
+    for cells in zip(*rows.values(), strict=True):
         columns.append(pa.array(map(_as_text, cells), pa.string()))
         stored.append(np.array([not isinstance(cell, str) for cell in cells]))
-    first_row = sheet.start[0] + 1 if sheet.start else 1
-    return Grid(columns, np.arange(sheet.height) + first_row, stored=stored)
+    grid = Grid(columns, np.array(list(rows)), stored=stored)
+    for (top, left), (bottom, _) in merged:
+        if sheet.start and bottom > top:
+            grid.merged.setdefault(left - sheet.start[1], []).append((top + 1, bottom + 1))
+    return grid
+
+
+def _rows_in_use(sheet: CalamineSheet) -> Iterator[tuple[int, list]]:
+    """With their numbers. One empty row stands for a run of them, which a stray cell can make a million long."""
+    follows_values = False
+    for number, row in enumerate(sheet.iter_rows(), 1):
+        has_values = row.count("") < len(row)
+        if has_values or follows_values:
+            yield number, row
+        follows_values = has_values
 
 
 def _as_text(cell: object) -> str:

@@ -3,12 +3,14 @@ import gzip
 import io
 import lzma
 import zipfile
-from datetime import date
+from datetime import date, datetime
 from decimal import Decimal
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet
 import pyreadstat
 import pytest
 import xlsxwriter
@@ -63,6 +65,32 @@ def test_a_sheets_numbers_are_exact_whatever_its_text_cells_hold():
     assert data["day"].dropna().tolist() == [pd.Timestamp("2024-01-02")]
 
 
+def test_a_merged_cell_counts_for_each_row_of_data_that_it_spans():
+    with xlsxwriter.Workbook(content := io.BytesIO()) as book:
+        sheet = book.add_worksheet()
+        sheet.merge_range("B2:D3", "Harvest")
+        sheet.write_row("B6", ["region", "rain", "y"])
+        sheet.write_column("D7", [1, 2, 3, None, None, None, 4])
+        sheet.merge_range("B7:B8", "north")
+        sheet.merge_range("B9:B13", "south")
+        sheet.merge_range("C7:C13", 1.234)
+        sheet.merge_range("H7:H13", "")
+    data = read_table(content.getvalue())
+    assert data.to_dict("list") == {"region": ["north"] * 2 + ["south"] * 2, "rain": [1.234] * 4, "y": [1, 2, 3, 4]}
+    assert "merged cells in rows 8, 9 and 13" in data.attrs["notes"][1]
+
+
+def test_a_workbook_of_1904_keeps_its_dates_and_hidden_rows_and_its_errors_are_missing():
+    with xlsxwriter.Workbook(content := io.BytesIO(), {"date_1904": True, "default_date_format": "d/m/yy"}) as book:
+        sheet = book.add_worksheet()
+        for number, row in enumerate([["day", "x"], [date(2024, 1, 31), 1], [date(1950, 2, 1)]]):
+            sheet.write_row(number, 0, row)
+        sheet.write_formula("B3", "=1/0", value="#DIV/0!")
+        sheet.set_row(1, options={"hidden": True})
+    expected = pd.DataFrame({"day": pd.to_datetime(["2024-01-31", "1950-02-01"]), "x": [1, np.nan]})
+    pd.testing.assert_frame_equal(read_table(content.getvalue()), expected)
+
+
 def test_an_opendocument_sheet_is_read():
     def row(cell, values):
         return f"<table:table-row>{''.join(map(cell.format, values))}</table:table-row>"
@@ -94,6 +122,20 @@ def test_parquet_columns_come_in_the_standard_types():
     assert data.dtypes.astype(str).tolist() == ["str", "float64", "float64", "str", "category", "datetime64[us]"]
     assert data.iloc[0].tolist() == ["a", 1, 1.1, "TRUE", "2", pd.Timestamp("2024-01-02 03:00")]
     assert "`nested`" in data.attrs["notes"][0]
+
+
+def test_a_far_date_in_sparks_timestamps_does_not_wrap_round():
+    table = pa.table({"until": [datetime(9999, 12, 31)]})
+    pyarrow.parquet.write_table(table, content := io.BytesIO(), use_deprecated_int96_timestamps=True)
+    assert read_table(content.getvalue())["until"].tolist() == [datetime(9999, 12, 31)]
+
+
+def test_an_spss_duration_does_not_wrap_round_and_its_missing_codes_are_missing(tmp_path):
+    stored = pd.DataFrame({"took": [10, 30 * 3600], "at": [10, 3600], "income": [-9, 300]})
+    formats, missing = {"took": "TIME8", "at": "TIME8"}, {"income": [{"lo": -9, "hi": -1}]}
+    pyreadstat.write_sav(stored, tmp_path / "file", variable_format=formats, missing_ranges=missing)
+    expected = stored.assign(at=["00:00:10", "01:00:00"], income=[np.nan, 300])
+    pd.testing.assert_frame_equal(read_table(tmp_path / "file"), expected)
 
 
 @pytest.mark.parametrize("kind", ["sav", "dta"])
@@ -138,6 +180,18 @@ def test_an_r_data_frame_keeps_its_types_labels_and_row_names():
     assert data.attrs["labels"] == {"height": "Height in metres"}
 
 
+def test_what_is_missing_to_r_is_missing_and_any_time_zone_is_read():
+    expected = {
+        "answer": pd.Categorical(["yes", "no", None], ["yes", "no"]),
+        "income": [100, np.nan, 300],
+        "level": pd.Categorical(["NA", "NA", "b"], ["b", "NA"]),
+        "earliest": pd.to_datetime(["1970-01-01", None, None]),
+        "local": pd.Timestamp("1969-12-31 19:00"),
+        "unknown_zone": pd.Timestamp("1970-01-01"),
+    }
+    pd.testing.assert_frame_equal(read_table(FILES / "odd.rds"), pd.DataFrame(expected))
+
+
 def test_a_sequence_that_r_stores_as_three_numbers_is_refused_before_it_is_expanded():
     with pytest.raises(InputError, match="more rows than the limit"):
         read_table(FILES / "sequence.rds")
@@ -167,6 +221,7 @@ NOT_TABLES = {
     "binary": np.random.default_rng(0).bytes(5000),
     "choose one table": archive({"a.csv": CSV, "b.csv": CSV}),
     "no data frame": FILES / "vector.rds",
+    "Save the data frame alone": FILES / "raw.RData",
     "cannot be opened": FILES / "absent.csv",
     "No sheet": workbook(A=[], B=[["x", "y"]]),
 }

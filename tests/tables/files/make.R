@@ -15,3 +15,12 @@ saveRDS(1:3, "vector.rds")
 saveRDS(data.frame(x = 1:1e9), "sequence.rds")
 attr(first$x, "label") <- "Dose"
 suppressWarnings(haven::write_sas(first, "first.sas7bdat"))
+odd <- data.frame(
+  answer = haven::labelled_spss(c(1, 2, 99), c(yes = 1, no = 2, refused = 99), na_values = 99),
+  income = haven::labelled_spss(c(100, -9, 300), na_range = c(-9, -1)),
+  level = addNA(factor(c("NA", NA, "b"))), earliest = structure(c(0, Inf, NA), class = "Date"),
+  local = .POSIXct(0, "America/New_York"), unknown_zone = .POSIXct(0, "UTC+3")
+)
+saveRDS(odd, "odd.rds")
+bytes <- as.raw(1:3)
+save(first, bytes, file = "raw.RData")
