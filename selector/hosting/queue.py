@@ -27,8 +27,15 @@ def connect(broker: str) -> Any:
         # The kernel runs without the GIL, and threads share one copy of it and of each table.
         worker_pool="threads",
         worker_concurrency=THREADS,
+        # Together, these leave a message in Redis until a thread is free. Held by a busy worker, it would not expire.
         worker_prefetch_multiplier=1,
+        task_acks_late=True,
+        # Unlike `broker`, these outrank a CELERY_BROKER_URL that is meant for another program.
+        broker_read_url=broker,
+        broker_write_url=broker,
+        broker_transport_options={"socket_timeout": STALE_SECONDS, "socket_connect_timeout": STALE_SECONDS},
         broker_connection_retry_on_startup=True,
+        broker_connection_max_retries=None,
     )
     return app
 

@@ -3,6 +3,7 @@
 import atexit
 import functools
 import hashlib
+import io
 import json
 import secrets
 import time
@@ -146,7 +147,9 @@ class Visit:
         if source.kind != "upload":
             return (files("selector.data") / f"{example_source(source.id).id}.csv").read_bytes()
         self.check(source)
-        return b"".join(self.site.uploads.read(source.id))
+        content = io.BytesIO()  # Joining would hold the file twice.
+        content.writelines(self.site.uploads.read(source.id))
+        return content.getvalue()
 
     def table(self, source: Source) -> pd.DataFrame:
         if source.study:

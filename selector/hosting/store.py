@@ -13,6 +13,7 @@ from pathlib import Path
 
 from sqlalchemy import URL, Connection, Engine, Executable, Row, create_engine, event, insert, make_url, select
 from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy.exc import TimeoutError as PoolTimeout
 
 from selector.errors import InputError
 from selector.hosting.logs import log_failure
@@ -76,7 +77,11 @@ class Store:
         if self.folder:
             opening = f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}", "BEGIN IMMEDIATE"
         else:
-            waits = f"SET LOCAL synchronous_commit = {'on' if durable else 'off'}"
+            # The server would wait for hours on a machine that vanished while it held the lock.
+            waits = (
+                f"SET LOCAL synchronous_commit = {'on' if durable else 'off'}; "
+                f"SET LOCAL idle_in_transaction_session_timeout = '{PATIENCE_SECONDS}s'"
+            )
             opening = waits, f"SELECT pg_advisory_xact_lock({ADVISORY_LOCK})"
         with self._writing, self.engine.begin() as connection:
             for statement in opening:
@@ -119,6 +124,9 @@ def _explained() -> Iterator[None]:
         codes = getattr(error.orig, "sqlite_errorname", None), getattr(error.orig, "sqlstate", None)
         is_full = {"SQLITE_FULL", "SQLITE_IOERR_SHMSIZE", "SQLITE_IOERR_WRITE", "53100"}.intersection(codes)
         raise StoreTrouble(DISK_FULL if is_full else UNREACHABLE) from error
+    except PoolTimeout as error:
+        log_failure("No connection to the store came free")
+        raise StoreTrouble(UNREACHABLE) from error
 
 
 def _sqlite(folder: Path) -> Engine:
@@ -153,8 +161,10 @@ def _postgresql(address: str) -> Engine:
     try:
         return create_engine(
             url.set(drivername="postgresql+psycopg"),
-            connect_args={"connect_timeout": PATIENCE_SECONDS},
+            connect_args={"connect_timeout": PATIENCE_SECONDS, "tcp_user_timeout": 1000 * PATIENCE_SECONDS},
+            isolation_level="READ COMMITTED",  # Under a stricter default, a writer would see the time before its turn.
             pool_pre_ping=True,
+            pool_timeout=PATIENCE_SECONDS,
             hide_parameters=True,
         )
     except ImportError as error:
