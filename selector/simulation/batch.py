@@ -63,7 +63,7 @@ class Fits:
     slopes: np.ndarray
     rss: np.ndarray
 
-    @property
+    @cached_property
     def sizes(self) -> np.ndarray:
         return self.members.sum(axis=1)
 

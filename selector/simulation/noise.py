@@ -39,7 +39,8 @@ def simulate_noise(
     counts = np.unique(np.linspace(1, noise.candidates, MOST_COUNTS).round().astype(int)).tolist()
 
     def measure(numbers: range) -> list[np.ndarray]:
-        batches = [Batch(replace(noise, candidates=count).draw(numbers)) for count in counts]
+        normals = noise.normals(numbers)
+        batches = [Batch(replace(noise, candidates=count).cells_from(normals)) for count in counts]
         chosen = [batch.fit(chooser.choose(batch)).p_values for batch in batches]
         return [np.column_stack(chosen), np.column_stack([batch.full.p_values for batch in batches])]
 

@@ -79,12 +79,20 @@ class Scenario:
 
     def draw(self, studies: Sequence[int]) -> np.ndarray:
         """By study, row and column, with the response last. More rows extend a study and leave its first ones alone."""
+        return self.cells_from(self.normals(studies))
+
+    def normals(self, studies: Sequence[int]) -> np.ndarray:
+        """Each study's random numbers. A smaller scenario with the same seed uses the first of them."""
         # numpy has frozen the stream of RandomState, and reserves the right to change that of Generator.
-        random, normals = np.random.RandomState(0), np.empty((len(studies), self.rows, self.candidates + 2))
+        random, normals = np.random.RandomState(0), np.empty((len(studies), self.rows * (self.candidates + 2)))
         for place, study in enumerate(studies):
             random.seed([self.seed, study])
-            normals[place] = random.standard_normal(normals.shape[1:])
-        shared, cells = normals[..., :1], normals[..., 1:]
+            normals[place] = random.standard_normal(normals.shape[1])
+        return normals
+
+    def cells_from(self, normals: np.ndarray) -> np.ndarray:
+        normals = normals[:, : self.rows * (self.candidates + 2)].reshape(len(normals), self.rows, -1)
+        shared, cells = normals[..., :1], normals[..., 1:].copy()
         x, y = cells[..., :-1], cells[..., -1]
         x[:] = (np.sqrt(1 - self.correlation) * x + np.sqrt(self.correlation) * shared).round(DECIMALS)
         for column, effect in enumerate(self.effects):

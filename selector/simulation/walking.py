@@ -5,9 +5,9 @@ for thousands of studies. The tests hold this walk to that one's choices.
 """
 
 import numpy as np
+from scipy import special
 
 from selector.models.criteria import Criterion
-from selector.models.moves import f_test
 from selector.simulation.batch import Batch, Fits
 
 STAY_PUT = -1
@@ -17,6 +17,8 @@ def walk(batch: Batch, direction: str, criterion: Criterion | None, enter: float
     """Where each study's walk ends, as booleans by study and candidate."""
     members = np.full((batch.studies, batch.candidates), direction == "backward")
     walking, visited = np.ones(batch.studies, bool), []
+    error_df = batch.rows - 1 - np.arange(batch.candidates + 2)
+    to_enter, to_stay = (special.stdtrit(error_df, level / 2) ** 2 for level in (enter, stay))
     while walking.any():
         visited.append(members.copy())
         fits = batch.fit(members)
@@ -24,7 +26,7 @@ def walk(batch: Batch, direction: str, criterion: Criterion | None, enter: float
         if criterion:
             moves = _by_criterion(fits, may_leave | may_enter, criterion)
         else:
-            moves = _by_p(fits, may_leave, may_enter, enter, stay)
+            moves = _by_p(fits, may_leave, may_enter, to_enter, to_stay)
         walking &= moves != STAY_PUT
         members[walking, moves[walking]] ^= True
         walking &= ~(np.array(visited) == members).all(axis=2).any(axis=0)
@@ -38,11 +40,13 @@ def _by_criterion(fits: Fits, is_open: np.ndarray, criterion: Criterion) -> np.n
     return np.where(improves.any(axis=1), np.where(improves, moved, np.inf).argmin(axis=1), STAY_PUT)
 
 
-def _by_p(fits: Fits, may_leave: np.ndarray, may_enter: np.ndarray, enter: float, stay: float) -> np.ndarray:
-    squares, studies = fits.explained_by_each(), np.arange(len(fits.rss))
-    weakest = np.where(may_leave, squares, np.inf).argmin(axis=1)
-    strongest = np.where(may_enter, squares, -np.inf).argmax(axis=1)
-    loss, gain, one = squares[studies, weakest], squares[studies, strongest], np.ones(len(studies))
-    leaves = may_leave.any(axis=1) & (f_test(loss, one, fits.rss, fits.error_df)[1] > np.log(stay))
-    enters = may_enter.any(axis=1) & (f_test(gain, one, fits.rss - gain, fits.error_df - 1)[1] <= np.log(enter))
-    return np.select([leaves, enters], [weakest, strongest], STAY_PUT)
+def _by_p(
+    fits: Fits, may_leave: np.ndarray, may_enter: np.ndarray, to_enter: np.ndarray, to_stay: np.ndarray
+) -> np.ndarray:
+    """`to_enter` and `to_stay` are the F that a term needs, by the size of the model that holds it."""
+    squares, sizes = fits.explained_by_each(), fits.sizes
+    losses, gains = np.where(may_leave, squares, np.inf), np.where(may_enter, squares, -np.inf)
+    loss, gain = losses.min(axis=1), gains.max(axis=1)
+    leaves = loss < to_stay[sizes] * fits.mse
+    enters = gain * (fits.error_df - 1) >= to_enter[sizes + 1] * (fits.rss - gain.clip(0))
+    return np.where(leaves, losses.argmin(axis=1), np.where(enters, gains.argmax(axis=1), STAY_PUT))
