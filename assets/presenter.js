@@ -18,6 +18,7 @@
     }
     body.classList.toggle("presenting", !!stage.presenting);
     body.classList.toggle("teaching", !!stage.teaching);
+    body.dataset.veiled = stage.veiled ?? "";
     if (!stage.presenting && !stage.teaching) return body.classList.remove("enlarging");
 
     body.classList.add("measuring");

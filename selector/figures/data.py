@@ -28,10 +28,7 @@ def distribution(name: str, profile: Profile) -> Figure:
     else:
         edges, counts = profile.edges, profile.counts
         spell = (lambda day: day_name(round(day))) if profile.kind == "date" else "{:.6g}".format
-        x, names = (
-            (edges[1:] + edges[:-1]) / 2,
-            [f"{spell(a)} to {spell(b)}" for a, b in pairwise(edges)],
-        )
+        x, names = (edges[1:] + edges[:-1]) / 2, [f"{spell(a)} to {spell(b)}" for a, b in pairwise(edges)]
         ticks = date_ticks(edges) if profile.kind == "date" else {}
         xaxis = axis(name, padded(edges, 0.02, 0.02), showgrid=False, **ticks)
     hover = [f"{text(label)}: {count:,}" for label, count in zip(names, counts, strict=True)]

@@ -67,7 +67,7 @@ def studies_grid(result: FalseFindings, planned: int) -> Figure:
     """A square for each study with the most candidates, leaving room for those of the `planned` still to come."""
     p, room = result.p_values[:MOST_STUDIES_DRAWN, -1], min(planned, MOST_STUDIES_DRAWN)
     across = 25 if room > 200 else 10
-    numbers = np.arange(1, -(-room // across) * across + 1)
+    numbers = np.arange(1, math.ceil(room / across) * across + 1)
     shades = [*(1 * (p < LEVEL)).tolist(), *[None] * (len(numbers) - len(p))]
     words = [f"Study {n}: " + ("no term chosen" if math.isnan(v) else f"p = {v:.2g}") for n, v in enumerate(p, 1)]
     # A heatmap's cells fill whatever room the card has, which markers would not.
@@ -119,6 +119,7 @@ def coefficients_plot(result: Simulation) -> Figure:
         strip[columns] = place
     studies, columns = np.nonzero(result.chosen[:shown])
     estimates, table = result.estimates[studies, columns], result.terms
+    # Irrational steps spread the dots evenly, and each stays put as more studies arrive.
     scatter = 0.6 * ((studies * 0.618034 + columns * 0.414214) % 1 - 0.5)
     places, real = np.arange(len(table)), table.index != NOISE
     ticks = np.repeat(table["true"], 3), (places[:, None] + [-0.42, 0.42, np.nan]).ravel()

@@ -20,11 +20,9 @@ def brief(value: float, significant: int = 4) -> str:
     for power, letter in ((12, "T"), (9, "B"), (6, "M")):
         if 1 <= abs(value) / 10**power < 1000:
             return digits(value / 10**power, significant) + letter
-    return (
-        f"{value:.{significant - 2}e}".replace("e-0", "e-").replace("-", "−")
-        if 0 < abs(value) < 1e-3
-        else digits(value, significant)
-    )
+    if 0 < abs(value) < 1e-3:
+        return f"{value:.{significant - 2}e}".replace("e-0", "e-").replace("-", "−")
+    return digits(value, significant)
 
 
 def ratio_text(ratio: float) -> str:

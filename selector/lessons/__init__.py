@@ -6,7 +6,8 @@ select, where -1 is the last. `roles` are given whole, without the noise columns
 
 In `text` and `answer`, `{winner.r2:4}` is a reading (see `ui/learn/readings.py`) to four decimals. They show only
 while the analysis is as the step set it, apart from `view` and the fields in `free`, so they must hold whatever those
-are. A `question` always shows, and so claims nothing.
+are. A `question` always shows, and so claims nothing. `veiled` names the dashboard's own sentences that would answer
+it, which stay hidden until the answer shows (see `assets/learn.css`).
 
 Links store the `name` of a lesson and of a step, so neither may change.
 """
@@ -14,7 +15,7 @@ Links store the `name` of a lesson and of a step, so neither may change.
 import functools
 import tomllib
 from importlib.resources import files
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
@@ -30,6 +31,7 @@ class Step(BaseModel):
     spec: dict[str, Any] = {}
     then: dict[str, Any] = {}
     free: tuple[str, ...] = ()
+    veiled: tuple[Literal["headline", "honest", "notes", "outcome", "finding"], ...] = ()
 
 
 class Lesson(BaseModel):

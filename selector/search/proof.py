@@ -39,10 +39,8 @@ class Proof:
         """Deal a thread one in every `takers` waiting tasks, so that each gets large ones and small ones."""
         states, sizes, shares = self.waiting
         dealt = np.arange(len(shares))[::-1] % takers == 0
-        self.lent[worker], self.waiting = (
-            (states[dealt], sizes[dealt], shares[dealt]),
-            (states[~dealt], sizes[~dealt], shares[~dealt]),
-        )
+        self.lent[worker] = states[dealt], sizes[dealt], shares[dealt]
+        self.waiting = states[~dealt], sizes[~dealt], shares[~dealt]
         count = len(self.lent[worker][2])
         room = count + self._headroom
         tasks = Tasks(

@@ -51,10 +51,11 @@ class Average(NamedTuple):
 
     @property
     def percent(self) -> str:
-        return f"{self.value:.1%}" + f"{PLUS_OR_MINUS}{100 * self.error:.1f}" * bool(self.error > 0)
+        error = f"{PLUS_OR_MINUS}{100 * self.error:.1f}" if self.error > 0 else ""
+        return f"{self.value:.1%}{error}"
 
     def spelled(self, decimals: int = 2) -> str:
-        error = f"{PLUS_OR_MINUS}{self.error:.{decimals}f}" * bool(self.error >= 0.5 / 10**decimals)
+        error = f"{PLUS_OR_MINUS}{self.error:.{decimals}f}" if self.error >= 0.5 / 10**decimals else ""
         return f"{self.value:z.{decimals}f}{error}".replace("-", "−")
 
 

@@ -72,6 +72,10 @@ class Classroom:
     def finish(self):
         self._leave_page()
 
+    def can_read(self, css):
+        script = "return document.querySelector(arguments[0]).checkVisibility({visibilityProperty: true})"
+        return self.page.driver.execute_script(script, css)
+
     def claims(self, phrase, holds):
         assert phrase in self.words()
         assert holds, phrase

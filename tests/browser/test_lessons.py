@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 from pytest import approx
+from selenium.webdriver import Keys
 
 from selector.lessons import lessons
 from tests.browser.classroom import Classroom, noise_in, number, terms
@@ -462,3 +463,13 @@ def test_every_step_of_every_lesson_is_true_of_the_screen(page):
         globals()[lesson.name](room)
     room.finish()
     assert room.visited == [step.name for lesson in lessons().values() for step in lesson.steps]
+
+
+def test_a_sentence_that_answers_the_question_is_hidden_until_the_answer_shows(page):
+    room = Classroom(page)
+    page.click("#tab-learn").click("#lesson-cp")
+    assert not room.ready().can_read("#finding a.model")
+    assert room.press(Keys.PAGE_DOWN).can_read("#finding a.model")
+    assert not room.press(Keys.PAGE_DOWN).can_read("#finding a.model")
+    page.type("#noise-count", "1")  # The question is no longer about this analysis.
+    assert room.ready().can_read("#finding a.model")

@@ -2,15 +2,7 @@
 
 import numpy as np
 
-from selector.search.deviance.arrays import (
-    COEFFICIENTS,
-    GRADIENT,
-    STEP,
-    TARGET,
-    Bench,
-    Data,
-    Fit,
-)
+from selector.search.deviance.arrays import COEFFICIENTS, GRADIENT, STEP, TARGET, Bench, Data, Fit
 from selector.search.deviance.dual import move_means
 from selector.search.deviance.quadratic import evaluate, factor_by_cholesky, factor_by_qr, solve
 from selector.search.deviance.small import add_scaled, sum_of_products

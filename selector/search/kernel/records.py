@@ -1,16 +1,7 @@
 """The best models so far. Bounds only nominate a model: it is fitted by QR before it takes a place."""
 
 from selector.search.kernel import arrays
-from selector.search.kernel.arrays import (
-    BY_CRITERION,
-    BY_SIZE,
-    MODEL,
-    STATE,
-    SUSPECTS,
-    Records,
-    Scratch,
-    Space,
-)
+from selector.search.kernel.arrays import BY_CRITERION, BY_SIZE, MODEL, STATE, SUSPECTS, Records, Scratch, Space
 from selector.search.kernel.atomics import acquire, exchange, release
 from selector.search.kernel.compiling import compiled, inlined
 from selector.search.kernel.fitting import fit_marked, has_idle_term

@@ -1,5 +1,6 @@
 """The lab's five views. Each has a finding, a plot, and beside it a table or the studies themselves."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -33,7 +34,7 @@ class Part:
 
 
 def _share(value: float) -> Tree:
-    return number_cell(value, lambda share: f"{share:.1%}" if share == share else BLANK)
+    return number_cell(value, lambda share: f"{share:.1%}" if math.isfinite(share) else BLANK)
 
 
 def _models(_: LabOptions, result: Simulation) -> Tree:

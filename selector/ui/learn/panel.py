@@ -51,10 +51,8 @@ def _head(place: Place) -> Tree:
 
 def _words(analysis: Analysis, place: Place) -> list[Tree]:
     step = place.step
-    title, question = (
-        step.title and el("h3", step.title),
-        step.question and el("p.question", _said(place, step.question)),
-    )
+    title = step.title and el("h3", step.title)
+    question = step.question and el("p.question", step.question if place.is_own else prose(step.question))
     back = link("Back to the step", ["reset_step"], id="reset-step")
     try:
         if not is_as_set(analysis, place):
@@ -69,10 +67,6 @@ def _words(analysis: Analysis, place: Place) -> list[Tree]:
     now, meant = analysis.spec.view, spec_at(analysis, place).view
     away = (now.screen, now.validate_view, now.demo.shown) != (meant.screen, meant.validate_view, meant.demo.shown)
     return [title, text, question, answer, away and el("p.small", "This step is about another screen. ", back)]
-
-
-def _said(place: Place, words: str) -> Tree:
-    return words if place.is_own else prose(words)
 
 
 def _answer(analysis: Analysis, place: Place) -> list[Tree]:

@@ -1,7 +1,7 @@
 """Presenter mode, and the keys. `assets/presenter.js` enlarges the view, and presses the button that names a key."""
 
 from selector.analysis.analysis import Analysis
-from selector.analysis.teaching import place_of
+from selector.analysis.teaching import is_as_set, place_of
 from selector.ui.components import Action, Markup, Stage, Tree, View, button, el, markup_view
 from selector.ui.lab import PARTS as LAB_PARTS
 from selector.ui.learn.panel import way_on
@@ -18,7 +18,15 @@ def _stage(analysis: Analysis) -> dict[str, object]:
         "presenting": spec.view.presenting,
         "teaching": spec.learn.writing or place_of(spec) is not None,
         "enlarged": spec.view.enlarged,
+        "veiled": " ".join(_veiled(analysis)),
     }
+
+
+def _veiled(analysis: Analysis) -> tuple[str, ...]:
+    place = place_of(analysis.spec)
+    if place is None or place.answered or not place.step.veiled:
+        return ()
+    return place.step.veiled if is_as_set(analysis, place) else ()
 
 
 def _key(keys: str, label: str, *actions: Action) -> Tree:

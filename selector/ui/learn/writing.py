@@ -18,14 +18,13 @@ def editor(analysis: Analysis) -> Tree:
         own.title, ["name_lesson"], placeholder="Your lesson's title", maxLength=LONGEST_TITLE, aria_label="Title"
     )
     close = button("✕", ["leave_lesson"], kind="quiet", title="Close. The lesson is kept, on the Learn tab.")
-    steps = (
-        el(
-            "li",
-            _summary(number, step, len(own.steps), opened := place is not None and place.number == number),
-            place and opened and _fields(analysis, place, step),
-        )
-        for number, step in enumerate(own.steps)
-    )
+
+    def item(number: int, step: OwnStep) -> Tree:
+        opened = place is not None and place.number == number
+        summary = _summary(number, step, len(own.steps), opened)
+        return el("li", summary, place and opened and _fields(analysis, place, step))
+
+    steps = (item(number, step) for number, step in enumerate(own.steps))
     play = ["write_lesson", False], ["open_step", OWN, 0]
     return el(
         "section.writing",
