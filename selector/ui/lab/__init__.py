@@ -1,6 +1,7 @@
 """The simulation lab: many studies of a known truth. It has no tab, and the Learn screen leads to it."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any
 
 from dash import html
@@ -9,7 +10,6 @@ from selector.analysis.analysis import Analysis
 from selector.analysis.job import Job
 from selector.analysis.lab_jobs import lab_job
 from selector.analysis.spec_lab import LabOptions
-from selector.errors import InputError
 from selector.figures.lab import studies_grid
 from selector.simulation.repeats import ERRORS, average
 from selector.ui.components import (
@@ -18,7 +18,6 @@ from selector.ui.components import (
     Screen,
     Tree,
     View,
-    button,
     card,
     el,
     entry,
@@ -32,7 +31,8 @@ from selector.ui.components import (
 from selector.ui.headings import defined
 from selector.ui.lab.controls import controls
 from selector.ui.lab.parts import PARTS
-from selector.ui.results import heading_tree, job_status
+from selector.ui.results import heading_tree, job_status, result_of
+from selector.ui.tabs import tab_strip
 
 LAYOUT = [
     Markup(id="lab-tabs"),
@@ -61,9 +61,8 @@ def _so_far(job: Job) -> Any:
 
 def _drawing(draw: Callable[[LabOptions, Any], Any]) -> Callable[[Analysis], Any]:
     def drawn(analysis: Analysis) -> Any:
-        if (result := _so_far(job := _job(analysis))) is None:
-            raise InputError("…" if job.running else "Nothing to show.")
-        return draw(analysis.spec.lab, result)
+        job = _job(analysis)
+        return draw(analysis.spec.lab, result_of(replace(job, result=_so_far(job))))
 
     return drawn
 
@@ -73,18 +72,10 @@ def _edition(analysis: Analysis) -> object:
 
 
 def _tabs(analysis: Analysis) -> Tree:
-    shown = analysis.spec.lab.part
-    tabs = (
-        button(part.title, ["set_lab", "part", name], id=f"lab-{name}", aria_current="page" if name == shown else None)
-        for name, part in PARTS.items()
-    )
+    titles = {name: part.title for name, part in PARTS.items()}
+    tabs = tab_strip(titles, analysis.spec.lab.part, ["set_lab", "part"], "lab", "Findings")
     opener = field("Open study", entry(None, ["open_study"], name="study", placeholder="no.", composed=True))
-    return group(
-        link("← Learn", ["look", "screen", "learn"]),
-        el("h2", "Simulation lab"),
-        el("nav", *tabs, aria_label="Findings"),
-        opener,
-    )
+    return group(link("← Learn", ["look", "screen", "learn"]), el("h2", "Simulation lab"), tabs, opener)
 
 
 def _finding(analysis: Analysis) -> Tree:

@@ -2,6 +2,7 @@
 
 from selector.analysis.analysis import Analysis
 from selector.errors import listing
+from selector.models.differences import differences
 from selector.simulation.scenario import RESPONSE
 from selector.ui.components import Markup, Tree, button, el, markup_view
 
@@ -22,8 +23,7 @@ def _verdict(analysis: Analysis, true_terms: tuple[str, ...]) -> str:
     selected = analysis.selected
     if selected and not true_terms:
         return f"The selected model is all noise, and its F test gives p = {analysis.model.results.f_pvalue:.2g}."
-    missed = [term for term in true_terms if term not in selected]
-    extra = [term for term in selected if term not in true_terms]
+    extra, missed = differences(true_terms, selected)
     faults = [f"{verb} {listing(terms, 4)}" for verb, terms in (("misses", missed), ("needlessly has", extra)) if terms]
     return f"The selected model {', and '.join(faults) or 'has the right terms'}."
 
