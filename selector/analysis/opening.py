@@ -9,6 +9,7 @@ from selector.analysis.analysis import Analysis, Host
 from selector.analysis.families import in_family
 from selector.analysis.preparation import typed
 from selector.analysis.spec import DataChoices, FamilyName, Source, Spec
+from selector.analysis.spec_validation import FRESH
 from selector.errors import InputError, one_of, quoted
 from selector.tables.cells import stray_text
 from selector.tables.examples import EXAMPLES
@@ -58,7 +59,7 @@ def _mixed_columns(table: pd.DataFrame) -> list[str]:
 
 
 def _first_spec(source: Source, choices: DataChoices, host: Host) -> Spec:
-    analysis = Analysis(Spec(source=source, response="", roles={}, data=choices), host)
+    analysis = Analysis(Spec(source=source, response="", roles={}, data=choices, validation=FRESH), host)
     example = EXAMPLES[source.id] if source.kind == "example" else None
     response = example.response if example else guess_response(analysis.typed)
     if response is None:

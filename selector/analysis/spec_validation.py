@@ -20,6 +20,9 @@ class ValidationOptions(Frozen):
     column: Name | None = None  # Gives the groups, the time order or the folds, as the scheme says.
     # Whether a time order also rules every other kind of validation. Choosing one sets it.
     order_throughout: bool = False
+    # A fresh analysis sets these, and the user's own choice of repeats or of a scheme clears each.
+    auto_repeats: bool = False  # Cross-validation is repeated as the table's size calls for.
+    auto_order: bool = False  # Rows that are clearly a series keep their order.
     validate_percent: Percent = 30
     test_percent: Percent = 20
     split_column: Name | None = None
@@ -33,3 +36,6 @@ class ValidationOptions(Frozen):
         """The columns that say which rows go together. A column of times is left to be a predictor too."""
         groups = self.column if self.scheme in ("grouped", "given") else None
         return {column for column in (groups, self.split_column) if column is not None}
+
+
+FRESH = ValidationOptions(auto_repeats=True, auto_order=True)

@@ -90,6 +90,8 @@ def restored(around: Spec, step: OwnStep) -> Spec:
 
 def _written_spec(analysis: Analysis, place: Place) -> Spec:
     fields = opening_spec(example_source(place.lesson.example), analysis.host).model_dump()
+    # A lesson deals the folds once, where the class can follow them, and stored links hold its steps so.
+    fields["validation"] |= {"auto_repeats": False, "auto_order": False}
     for layer in (place.lesson.spec, place.step.spec, place.step.then if place.answered else {}):
         fields = _laid_over(fields, layer)
     walked = fields.pop("walked", None)

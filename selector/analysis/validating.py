@@ -1,9 +1,13 @@
 """What every kind of validation takes from the spec: the procedure to repeat, and the folds."""
 
 from selector.analysis.analysis import Analysis
+from selector.analysis.walking import known_path
 from selector.errors import InputError, counted, listing
+from selector.validation.arrangement import Settled
+from selector.validation.cross import usual_repeats
 from selector.validation.folds import LEAVE_ONE_OUT, Folds, make_folds
 from selector.validation.procedure import Procedure
+from selector.validation.serial import serial_note, serial_order
 
 COLUMN_ROLES = {"grouped": "marks the groups", "ordered": "gives the time order", "given": "gives each row's fold"}
 
@@ -25,35 +29,62 @@ def procedure_of(analysis: Analysis, method: str | None = None) -> Procedure:
     )
 
 
-def folds_key(analysis: Analysis) -> tuple:
+def series_of(analysis: Analysis) -> str | bool:
+    return analysis.kept(("serial order", analysis.problem_key), lambda: serial_order(analysis.problem))
+
+
+def found_order(analysis: Analysis) -> str | bool:
+    """The order that is kept unasked: a column's, True for that of the rows, or False for none."""
+    return analysis.spec.validation.auto_order and series_of(analysis)
+
+
+def scheme_of(analysis: Analysis) -> str:
+    return "ordered" if found_order(analysis) else analysis.spec.validation.scheme
+
+
+def cross_repeats(analysis: Analysis, method: str | None = None) -> int:
+    """The contest and the lasso cost far more, and so are repeated only as the user asks."""
     options = analysis.spec.validation
-    return options.scheme, options.folds, options.repeats, options.column, options.seed
+    if not options.auto_repeats:
+        return options.repeats
+    return usual_repeats(analysis.problem, procedure_of(analysis, method), options.folds)
 
 
-def folds_of(analysis: Analysis) -> Folds:
-    options, problem = analysis.spec.validation, analysis.problem
-    if options.scheme in COLUMN_ROLES and options.column is None:
-        raise InputError(f"Choose the column that {COLUMN_ROLES[options.scheme]}.")
-    match options.scheme:
+def folds_key(analysis: Analysis, repeats: int | None = None) -> tuple:
+    options = analysis.spec.validation
+    column = found_order(analysis) or options.column
+    return scheme_of(analysis), options.folds, repeats or options.repeats, column, options.seed
+
+
+def folds_of(analysis: Analysis, repeats: int | None = None) -> Folds:
+    problem, (scheme, folds, repeats, column, seed) = analysis.problem, folds_key(analysis, repeats)
+    if scheme in COLUMN_ROLES and column is None:
+        raise InputError(f"Choose the column that {COLUMN_ROLES[scheme]}.")
+    match scheme:
         case "loo":
             return make_folds(problem, LEAVE_ONE_OUT)
         case "given":
-            return make_folds(problem, problem.data.get(options.column, options.column))
+            return make_folds(problem, problem.data.get(column, column))
         case "ordered":
-            return make_folds(problem, options.folds, order=options.column)
-    return make_folds(problem, options.folds, options.repeats, groups_of(analysis), seed=options.seed)
+            return make_folds(problem, folds, order=column)
+    return make_folds(problem, folds, repeats, groups_of(analysis), seed=seed)
 
 
 def groups_of(analysis: Analysis) -> str | None:
     """The column that marks rows which belong together, if the user has named one."""
     options = analysis.spec.validation
-    return options.column if options.scheme == "grouped" else None
+    return Settled(options.column) if options.scheme == "grouped" and options.column is not None else None
 
 
-def order_of(analysis: Analysis) -> str | None:
-    """The column of times that every kind of validation follows, besides the folds, if any."""
+def order_of(analysis: Analysis) -> str | bool:
+    """The `order` that every kind of validation follows, besides the folds."""
     options = analysis.spec.validation
-    return options.column if options.scheme == "ordered" and options.order_throughout else None
+    chosen = options.scheme == "ordered" and options.order_throughout and options.column
+    return chosen or found_order(analysis)
+
+
+def order_notes(analysis: Analysis) -> list[str]:
+    return [serial_note(order)] if (order := found_order(analysis)) else []
 
 
 def manual_choices(analysis: Analysis, method: str | None = None) -> list[str]:
@@ -90,6 +121,6 @@ def _starts_from_all(analysis: Analysis) -> bool:
 
 def _end_of_path(analysis: Analysis) -> list[tuple[str, ...]]:
     try:
-        return [analysis.path.selected]
+        return [path.selected] if (path := known_path(analysis)) else []
     except InputError:
         return []

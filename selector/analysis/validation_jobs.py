@@ -6,8 +6,9 @@ from typing import TypeVar
 
 from selector.analysis.analysis import Analysis
 from selector.analysis.job import Job
-from selector.analysis.validating import folds_key, folds_of, groups_of, order_of, procedure_of
+from selector.analysis.validating import cross_repeats, folds_key, folds_of, groups_of, order_of, procedure_of
 from selector.models.criteria import QUASI, counterpart, default_criterion
+from selector.validation.arrangement import Settled
 from selector.validation.averaged_model import AveragedModel
 from selector.validation.averaging import WEIGHING_CRITERIA, average_by_resampling, average_models
 from selector.validation.contest import Contest, contest
@@ -31,10 +32,10 @@ T = TypeVar("T")
 
 
 def cross_job(analysis: Analysis, method: str | None = None, eager: bool = True) -> Job[CrossValidation]:
-    problem, procedure = analysis.problem, procedure_of(analysis, method)
+    problem, procedure, repeats = analysis.problem, procedure_of(analysis, method), cross_repeats(analysis, method)
 
     def work(progress: Progress) -> CrossValidation:
-        return cross_validate(problem, procedure, folds=folds_of(analysis), progress=progress)
+        return cross_validate(problem, procedure, folds=folds_of(analysis, repeats), progress=progress)
 
     return analysis.job(*_cross_inputs(analysis, method), work, eager)
 
@@ -55,13 +56,14 @@ def honest_job(analysis: Analysis) -> Job[CrossValidation] | None:
 def holdout_job(analysis: Analysis) -> Job[Holdout]:
     problem, options, groups = analysis.problem, analysis.spec.validation, groups_of(analysis)
     held = options.validate_percent, options.test_percent
-    split = options.split_column or tuple(percent / 100 for percent in (100 - sum(held), *held))
+    fractions = tuple(percent / 100 for percent in (100 - sum(held), *held))
+    split = Settled(options.split_column) if options.split_column else fractions
     path: str | Procedure | list[tuple[str, ...]] = options.path
     if options.path == "selected":
         path = [analysis.selected]
     elif options.path != "lasso":
         path = procedure_of(analysis, options.path)
-    order = None if options.split_column else order_of(analysis)
+    order = not options.split_column and order_of(analysis)
     seed = 0 if options.split_column or order else options.seed
     return analysis.job(
         "holdout",
@@ -145,7 +147,7 @@ def _subsampling_job(analysis: Analysis, name: str, function: Callable[..., T]) 
 
 def _cross_inputs(analysis: Analysis, method: str | None) -> tuple[str, tuple]:
     procedure = procedure_of(analysis, method)
-    return f"cross {procedure.method}", (procedure, folds_key(analysis))
+    return f"cross {procedure.method}", (procedure, folds_key(analysis, cross_repeats(analysis, method)))
 
 
 def _is_cheap(analysis: Analysis) -> bool:

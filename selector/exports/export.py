@@ -26,6 +26,7 @@ from selector.search.stepwise import StepwisePath
 from selector.tables.reading import read_table
 from selector.terms.columns import Factor, as_factor, column_values
 from selector.terms.problem import Problem
+from selector.validation.arrangement import Unmarked
 
 _BY_ENDING = {Path(name).suffix.lower(): name for name in WHOLE}
 
@@ -53,7 +54,8 @@ class Export:
         if not isinstance(model, Model):
             raise InputError("The first argument must be a model. Make one with `selector.fit(problem, terms)`.")
         problem, checks = model.problem, list(checks) if isinstance(checks, Iterable) else [checks]
-        if any(getattr(part, "problem", problem) is not problem for part in (path, *checks)):
+        asked = (getattr(part, "problem", problem) for part in (path, *checks))
+        if any((one.whole if isinstance(one, Unmarked) else one) is not problem for one in asked):
             raise InputError("`path` and `checks` must come from the same problem as the model.")
         if reading and file is None:
             raise InputError(f"{quoted(reading)} would say how to read a file, and no `file` is given.")

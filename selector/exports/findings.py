@@ -14,6 +14,7 @@ from selector.analysis.cache import cached_property
 from selector.analysis.predictions import prediction_table
 from selector.analysis.spec import DataChoices
 from selector.analysis.validating import manual_choices
+from selector.analysis.walking import known_path
 from selector.errors import InputError, quoted
 from selector.exports.rules import NotPlain
 from selector.models.criteria import Criterion, criteria_of
@@ -150,7 +151,7 @@ def findings_of(analysis: Analysis, content: Callable[[], bytes]) -> Findings:
         [terms for terms in spec.pinned if set(terms) <= set(problem.terms)],
         simulated=simulated,
         seed=spec.validation.seed,
-        path=lambda: analysis.path,
+        path=lambda: known_path(analysis) or analysis.path,
         predictions=partial(prediction_table, analysis),
         original=original,
     )

@@ -47,7 +47,10 @@ def optimism_plot(result: Shrinkage) -> Figure:
     low, high = padded([max(np.quantile(both, 0.01), min(-1, both[:, 1].max())), both.max()])
     edges = np.linspace(low, high, BINS + 1)
     counts = [np.histogram(column.clip(low, high), edges)[0] for column in both.T]
-    styles = (("On its own resample", GUIDE), ("On the original rows", STRONG))
+    styles = (
+        ("On its own resample", GUIDE),
+        (f"On the {'rows left out' if result.out_of_bag else 'original rows'}", STRONG),
+    )
     bars = [
         {
             "type": "bar",

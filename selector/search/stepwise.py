@@ -1,7 +1,8 @@
 """Forward, backward and stepwise selection, keeping the table of possible moves at every step."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -144,6 +145,19 @@ def stepwise(
     A preset ("sas", "spss", "olsrr" or "r") fills in whichever of `by`, `enter` and `stay` are not given.
     The walk starts from `start` with the forced terms; by default from those alone, or from every term going backward.
     """
+    return deque(paths_so_far(problem, direction, by, enter, stay, start, preset), maxlen=1).pop()
+
+
+def paths_so_far(
+    problem: Problem,
+    direction: str,
+    by: str | None,
+    enter: float | None,
+    stay: float | None,
+    start: Names | None,
+    preset: str | None = None,
+) -> Iterator[StepwisePath]:
+    """The walk of `stepwise` as it would stand if it were stopped at each model, and last the whole of it."""
     require_problem(problem)
     direction = one_of("direction", direction, DIRECTIONS)
     defaults = Preset("") if preset is None else PRESETS[one_of("preset", preset, PRESETS)]
@@ -173,10 +187,12 @@ def stepwise(
             taken = _best_by_criterion(model, moves, criterion)
         else:
             taken = _best_by_p(model, moves, log_p, enter, stay)
-        stages.append(Stage(terms, model.rss, model.p, moves, statistic, log_p, taken))
+        end = Stage(terms, model.rss, model.p, moves, statistic, log_p, None)
+        reason = _stop_reason(repeated, moves, criterion, enter, stay) if taken is None else "It was stopped early."
+        yield StepwisePath(problem, direction, criterion, enter, stay, [*stages, end], reason)
         if taken is None:
-            reason = _stop_reason(repeated, moves, criterion, enter, stay)
-            return StepwisePath(problem, direction, criterion, enter, stay, stages, reason)
+            return
+        stages.append(replace(end, taken=taken))
         (terms,) = _outcomes(problem, terms, [moves[taken]])
 
 

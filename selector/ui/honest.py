@@ -1,7 +1,7 @@
 """The honest R², as it ends the sentence on top."""
 
 from selector.analysis.analysis import Analysis
-from selector.analysis.validating import what_is_judged
+from selector.analysis.validating import order_notes, scheme_of, what_is_judged
 from selector.analysis.validation_jobs import honest_job
 from selector.figures.numbers import fixed
 from selector.models.definitions import Definition
@@ -29,12 +29,10 @@ def honest_r2(analysis: Analysis) -> Tree:
         meaning = f"± one standard error. Cross-validated ({check.scheme}), with the search repeated in each. "
         if "auc" in check.table:
             meaning += f"The honest AUC is {fixed(check.table.loc['honest', 'auc'], 3)}. "
-        meaning += what_is_judged(analysis, "best_subsets")
+        meaning += " ".join([*order_notes(analysis), what_is_judged(analysis, "best_subsets")])
     else:
         shown = "…" if job and job.running else "check"
     wording = wording_of(analysis.problem)
     statistic = Definition(f"Honest {wording.r2}", meaning.replace("`", ""), wording.held_out)
     figure = el("a", shown, actions=OPEN, role="button", tabIndex=0, id="honest-r2")
-    return el(
-        "span.honest", statistic.label, SCHEMES.get(analysis.spec.validation.scheme), ": ", figure, **about(statistic)
-    )
+    return el("span.honest", statistic.label, SCHEMES.get(scheme_of(analysis)), ": ", figure, **about(statistic))

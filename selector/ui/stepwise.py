@@ -3,7 +3,8 @@
 from typing import Any
 
 from selector.analysis.analysis import Analysis
-from selector.errors import counted
+from selector.analysis.walking import path_on_show, step_on_show, walk_job
+from selector.errors import InputError, counted
 from selector.figures.numbers import brief, fixed, p_text, score
 from selector.figures.path import path_plot
 from selector.figures.theme import Mark
@@ -33,6 +34,7 @@ from selector.ui.components import (
 )
 from selector.ui.headings import briefly, defined, test_heading
 from selector.ui.headline import model_link
+from selector.ui.results import job_status
 
 DIRECTIONS = {"both": "Stepwise", "forward": "Forward", "backward": "Backward"}
 SIGNS = {"enter": "+ ", "remove": "− ", "none": ""}
@@ -84,7 +86,18 @@ def _options(analysis: Analysis) -> Tree:
 
 
 def _outcome(analysis: Analysis) -> Tree:
-    path, ranking, criterion = analysis.path, analysis.ranking, analysis.criterion
+    job = walk_job(analysis)
+    if job.running:
+        words = f"Working out step {job.done + 1:,}…"
+    elif job.stopping:
+        words = job.error or f"It was stopped after {counted(len(path_on_show(analysis).stages) - 1, 'step')}."
+    else:
+        return _verdict(analysis)
+    return el("div.line", el("p", words, role="status"), job_status(job))
+
+
+def _verdict(analysis: Analysis) -> Tree:
+    path, ranking, criterion = path_on_show(analysis), analysis.ranking, analysis.criterion
     end = with_criterion(analysis.problem, path.models.tail(1), criterion)
     gap = criterion.losses(analysis.problem, end)[0] - criterion.losses(analysis.problem, ranking.table.head(1))[0]
     if path.selected == ranking.winner:
@@ -103,7 +116,7 @@ def _outcome(analysis: Analysis) -> Tree:
 
 
 def _rule(analysis: Analysis) -> Criterion:
-    return analysis.path.criterion or analysis.criterion
+    return path_on_show(analysis).criterion or analysis.criterion
 
 
 def _cells(move: Any, criterion: Criterion, statistic: str) -> list[Tree]:
@@ -121,10 +134,11 @@ def _headings(analysis: Analysis, when: str) -> list[Tree]:
 
 
 def _summary(analysis: Analysis) -> Tree:
-    path, criterion = analysis.path, _rule(analysis)
+    path, criterion = path_on_show(analysis), _rule(analysis)
     steps = with_criterion(analysis.problem, path.models, criterion).join(
         path.steps[["action", "term", analysis.problem.law.statistic, "p_value"]]
     )
+    on_show = step_on_show(analysis)
     rows = (
         row(
             [
@@ -133,7 +147,7 @@ def _summary(analysis: Analysis) -> Tree:
                 *_cells(step, criterion, analysis.problem.law.statistic),
             ],
             ["go_to_step", step.Index],
-            aria_selected=step.Index == analysis.step and step.terms == analysis.selected,
+            aria_selected=step.Index == on_show and step.terms == analysis.selected,
             title=formula(step.terms),
         )
         for step in steps.itertuples()
@@ -142,8 +156,8 @@ def _summary(analysis: Analysis) -> Tree:
 
 
 def _step_head(analysis: Analysis) -> Tree:
-    step, last = analysis.step, len(analysis.path.stages) - 1
-    model = formula(analysis.path.stages[step].terms, 7)
+    step, last = step_on_show(analysis), len(path_on_show(analysis).stages) - 1
+    model = formula(path_on_show(analysis).stages[step].terms, 7)
     return group(
         button("‹ Back", ["go_to_step", "back"], id="step-back", disabled=step == 0),
         button("Next ›", ["go_to_step", "next"], id="step-next", disabled=step == last),
@@ -153,8 +167,8 @@ def _step_head(analysis: Analysis) -> Tree:
 
 
 def _moves(analysis: Analysis) -> Tree:
-    criterion = _rule(analysis)
-    moves = analysis.path.moves(analysis.step)
+    criterion, step = _rule(analysis), step_on_show(analysis)
+    moves = path_on_show(analysis).moves(step)
     moves = with_criterion(
         analysis.problem, moves[(moves.index < MOST_MOVES) | moves["taken"] | (moves["action"] == "none")], criterion
     )
@@ -167,7 +181,7 @@ def _moves(analysis: Analysis) -> Tree:
                 number_cell(move.tolerance, lambda value: brief(value, 3) if 0 < value < 1e-3 else fixed(value, 4)),
                 *_cells(move, criterion, analysis.problem.law.statistic),
             ],
-            ["look", "step", analysis.step],
+            ["look", "step", step],
             ["select", model_id],
             kind="taken" if move.taken else "",
             aria_selected=move.terms == analysis.selected and move.action != "none",
@@ -175,6 +189,13 @@ def _moves(analysis: Analysis) -> Tree:
         for move, model_id in zip(moves.itertuples(), analysis.model_ids(moves["terms"]), strict=True)
     )
     return table(["Move", "", defined(DF), defined(TOLERANCE), *_headings(analysis, " after")], rows)
+
+
+def _edition(analysis: Analysis) -> object:
+    try:
+        return walk_job(analysis).edition
+    except InputError as error:
+        return str(error)
 
 
 VIEWS = [
@@ -185,8 +206,8 @@ VIEWS = [
     markup_view("moves", _moves),
     *plot_views(
         "path-plot",
-        lambda a: path_plot(a.ranking, with_criterion(a.problem, a.path.models, a.criterion)),
-        lambda a: (a.ranking_key, a.spec.stepwise),
+        lambda a: path_plot(a.ranking, with_criterion(a.problem, path_on_show(a).models, a.criterion)),
+        lambda a: (a.ranking_key, _edition(a)),
         lambda a: [Mark(a.model.criteria["size"], a.model.criteria[a.criterion.name])],
     ),
 ]

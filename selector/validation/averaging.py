@@ -15,6 +15,7 @@ from selector.models.criteria import Criterion, criterion_named
 from selector.search.engines import is_few
 from selector.search.subsets import MOST_BEST, POLL_SECONDS, Search
 from selector.terms.problem import Problem
+from selector.validation.arrangement import arranged
 from selector.validation.averaged_model import AveragedModel
 from selector.validation.checks import seeded, units_to_draw
 from selector.validation.procedure import Procedure, Tally
@@ -32,6 +33,7 @@ from selector.validation.subsamples import (
 
 WEIGHING_CRITERIA = ("aic", "aicc", "bic", "ebic", "qaic", "qbic", "qebic")
 MODELS_AVERAGED = 1000
+NARROW = 30  # With up to this many columns, least squares can average ten times as many in about a second.
 MODELS_IN_TRAINING = 100
 NEGLIGIBLE = 0.01
 PERCENT = 100
@@ -48,11 +50,12 @@ def average_models(
     """Average with weights exp(−Δ/2), where Δ is a model's distance from the best on AIC, AICc, BIC or extended BIC.
 
     Overdispersed counts are weighed by QAIC unless `criterion` says otherwise.
-    The weights cover the `n_best` models; by default every subset of up to 10 terms, and else the best 1,000.
+    The weights cover the `n_best` models; by default every subset of up to 10 terms, and else the best 10,000,
+    or 1,000 with over 30 design columns or in another family.
     """
     chosen = criterion_named(problem, criterion and one_of("criterion for weights", criterion, WEIGHING_CRITERIA))
     if n_best is None and not is_few(problem):
-        n_best = MODELS_AVERAGED
+        n_best = MOST_BEST if problem.law.is_least_squares and problem.width <= NARROW else MODELS_AVERAGED
     count = MOST_BEST if n_best is None else whole_number("n_best", n_best, 1, MOST_BEST)
     search = Search(problem, count, max_size, time_limit, chosen.name, every_size=False)
     result = _watched(search, progress).result() if progress else search.finish()
@@ -85,6 +88,7 @@ def average_by_resampling(
 
     Subsamples are those of `stability`, and `options` are those of a `Procedure`.
     """
+    problem, order, settled = arranged(problem, groups, order)
     procedure = settled_procedure(problem, method, criterion, **options)
     samples, sampler, tally = whole_number("samples", samples, 1, MOST_SAMPLES), Sampler(problem), Tally()
     units = units_to_draw(problem, groups, order)
@@ -96,7 +100,8 @@ def average_by_resampling(
         f"resampling weights over the {counted(len(models), 'model')} that {procedure.describe(problem)} chose "
         f"in {counted(len(chosen), 'subsample')}"
     )
-    return AveragedModel(problem, models, covers, stopped_note(len(chosen), samples, "subsamples") + tally.notes)
+    notes = stopped_note(len(chosen), samples, "subsamples") + tally.notes + settled
+    return AveragedModel(problem, models, covers, notes)
 
 
 class Blend(NamedTuple):

@@ -26,9 +26,11 @@ def group_numbers(problem: Problem, groups: str | ArrayLike | None) -> np.ndarra
 
 
 def time_numbers(problem: Problem, order: str | ArrayLike, groups: object = None) -> np.ndarray:
-    """Each row's place among the distinct times, from 0."""
+    """Each row's place among the distinct times, from 0. An `order` of True is that of the rows."""
     if groups is not None:
         raise InputError("The rows can follow groups or time order, but not both. Choose one.")
+    if order is True:
+        return np.arange(problem.n)
     given, named = per_row(problem, order, "time order"), f" in `{order}`" if isinstance(order, str) else ""
     if given.dtype.kind not in "fiuMm" and not getattr(given.dtype, "ordered", False):
         raise InputError(f"The time order{named} is text. Use dates (see `pd.to_datetime`) or numbers.")

@@ -13,8 +13,9 @@ from selector.models.definitions import Definition
 from selector.models.report import Printout, Report
 from selector.terms.problem import Problem
 from selector.terms.reduction import one_blas_thread
+from selector.validation.arrangement import arranged
 from selector.validation.averaging import averaged_fit
-from selector.validation.folds import Folds, make_folds
+from selector.validation.folds import Folds, is_left_to_chance, make_folds
 from selector.validation.misses import tempered_notes
 from selector.validation.neighbours import Neighbours
 from selector.validation.penalised import tuned_lasso, tuned_ridge
@@ -87,6 +88,7 @@ def contest(
     **options: Any,
 ) -> Contest:
     """`criterion` and `options` describe best subsets. Stepwise goes by p-values unless `stepwise` says otherwise."""
+    problem, order, settled = arranged(problem, groups, order, folds, is_left_to_chance(folds, repeats))
     search = procedure_for(problem, options.pop("method", "best_subsets"), criterion, **options)
     walk = replace(stepwise or Procedure(), method="stepwise").checked(problem)
     plan, sampler, tally = make_folds(problem, folds, repeats, groups, order, seed), Sampler(problem), Tally()
@@ -138,6 +140,7 @@ def contest(
         *tally.notes,
         *scarcity_notes(problem),
         *unseen_notes(unseen),
+        *settled,
     ]
     notes += tempered_notes(sum(ledger.tempered[name] for name in ranked), ", over all entrants")
     return Contest(problem, plan.description, table, withdrawn, ledger.entries == len(plan), notes)

@@ -1,18 +1,22 @@
 """Cross-validation of a selection procedure, with the whole search repeated inside every fold."""
 
+import math
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from selector.models.criteria import CRITERIA
 from selector.models.definitions import Definition
 from selector.models.printing import formula
 from selector.models.report import Printout, Report
 from selector.terms.problem import Problem
 from selector.terms.reduction import one_blas_thread
-from selector.validation.folds import Folds, make_folds
+from selector.validation.arrangement import arranged
+from selector.validation.folds import Folds, is_left_to_chance, make_folds
 from selector.validation.misses import mean_deviance, tempered_notes
 from selector.validation.procedure import Procedure, Tally, procedure_for
 from selector.validation.progress import Progress
@@ -21,6 +25,7 @@ from selector.validation.scores import Ledger, measures_of, stopped_folds, unsee
 from selector.validation.strata import scarcity_notes
 from selector.validation.wording import wording_of
 
+STEADY_ROWS, MOST_USUAL_REPEATS = 1000, 10
 # By row of a result's table: its name, the rows that it scores, and what predicts them.
 ESTIMATES = {
     "honest": ("Honest {r2}", "held-out rows, search repeated", "the model chosen and fitted without that row's fold"),
@@ -116,7 +121,7 @@ def cross_validate(
     folds: int | str | ArrayLike | Folds = 10,
     seed: int = 0,
     *,
-    repeats: int = 1,
+    repeats: int | None = None,
     groups: str | ArrayLike | None = None,
     order: str | ArrayLike | None = None,
     progress: Progress | None = None,
@@ -126,8 +131,14 @@ def cross_validate(
 
     Only the last is honest. `folds`, `repeats`, `groups` and `order` are as in `make_folds`, and `options` are the
     fields of a `Procedure`. An R² is 1 − (pooled squared error) / TSS, or the same in deviances.
+
+    By default a small table's folds are dealt up to 10 times, and rows that are clearly a series keep their order,
+    which `order=False` prevents.
     """
+    problem, order, settled = arranged(problem, groups, order, folds, is_left_to_chance(folds, repeats))
     procedure = procedure_for(problem, method, criterion, **options)
+    if repeats is None:
+        repeats = usual_repeats(problem, procedure, int(folds)) if isinstance(folds, Integral) and order is None else 1
     plan, sampler, tally = make_folds(problem, folds, repeats, groups, order, seed), Sampler(problem), Tally()
     winner = tally.count(procedure.apply(sampler.sample(), every_size=True, progress=progress))
     leaders = winner.leaders()
@@ -161,7 +172,7 @@ def cross_validate(
     }
     unseen = int(by_fold["unseen"].sum())
     notes = [*stopped_folds(len(by_fold), plan), *tally.notes, *scarcity_notes(problem), *unseen_notes(unseen)]
-    notes += tempered_notes(ledger.tempered["honest"])
+    notes += [*tempered_notes(ledger.tempered["honest"]), *settled]
     if rough_sizes and not tally.cut_short:
         notes.append("Every winner is proven, but some other sizes use the best model found in the time.")
     if plan.in_time_order:
@@ -180,6 +191,17 @@ def cross_validate(
         len(by_fold) == len(plan),
         notes,
     )
+
+
+def usual_repeats(problem: Problem, procedure: Procedure, folds: int) -> int:
+    """Enough deals to hold out 1,000 rows, so that the seed matters little, as far as a second's searches allow."""
+    if not problem.law.is_least_squares:
+        searches = 50 if problem.width <= 10 else 20 if problem.width <= 20 else 0
+    elif procedure.criterion in CRITERIA and CRITERIA[procedure.criterion].source == "press":
+        searches = 20 if problem.width <= 20 else 0
+    else:
+        searches = 100 if problem.width <= 30 else 30 if problem.width <= min(45, problem.n / 2) else 0
+    return max(1, min(math.ceil(STEADY_ROWS / problem.n), searches // max(folds, 1), MOST_USUAL_REPEATS))
 
 
 def _held_out(sampler: Sampler, plan: Folds, first_repeat: np.ndarray) -> pd.DataFrame:

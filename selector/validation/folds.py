@@ -99,6 +99,11 @@ def make_folds(
     return made
 
 
+def is_left_to_chance(folds: object, repeats: object) -> bool:
+    """Whether only a count of folds was asked for, which folds in time order can meet too."""
+    return isinstance(folds, Number) and repeats in (None, 1)
+
+
 def _numbered(problem: Problem, given: str | ArrayLike, what: str) -> tuple[np.ndarray, list[str]]:
     codes, values = pd.factorize(per_row(problem, given, what), sort=True)
     if len(values) < 2:
@@ -150,7 +155,7 @@ def _in_order(problem: Problem, count: int, order: str | ArrayLike) -> Folds:
     start = before[min(int(np.searchsorted(before, problem.n / 2)), len(before) - 1)]
     blocks = np.where(before < start, -1, (before - start) * count // (problem.n - start))
     blocks = np.unique(blocks, return_inverse=True)[1]
-    words = f"{counted(int(blocks.max()), 'fold')} in time order{_of(order, ' of ')}"
+    words = f"{counted(int(blocks.max()), 'fold')} in {'row' if order is True else 'time'} order{_of(order, ' of ')}"
     return Folds(blocks[times][None], ["0", *_counting(blocks.max())], words, in_time_order=True, times=times)
 
 

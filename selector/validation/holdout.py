@@ -14,9 +14,10 @@ from selector.models.definitions import Definition
 from selector.models.model import Model, checked_terms, fit
 from selector.models.printing import formula
 from selector.models.report import Printout, Report
-from selector.terms.problem import Problem, require_problem
+from selector.terms.problem import Problem
 from selector.terms.question import Names
 from selector.terms.reduction import one_blas_thread
+from selector.validation.arrangement import arranged, still_candidates
 from selector.validation.checks import group_numbers
 from selector.validation.misses import mean_deviance, tempered, tempered_notes
 from selector.validation.penalised import penalty_design, penalty_grid
@@ -24,7 +25,7 @@ from selector.validation.procedure import Procedure, Tally, procedure_for
 from selector.validation.progress import Progress
 from selector.validation.samples import Fit, Sample, Sampler, predictions
 from selector.validation.scores import measures_of, unseen_notes
-from selector.validation.split import Split, make_split
+from selector.validation.split import Split, is_fractions, make_split
 from selector.validation.strata import scarcity_notes
 from selector.validation.wording import wording_of
 
@@ -147,11 +148,11 @@ def train_validate_test(
     `path` is "best_subsets", "stepwise" or "lasso", run on the training rows, or a list of models. The least
     validation error chooses along it; with no validation rows, the procedure's own rule does.
     """
-    require_problem(problem)
+    problem, order, settled = arranged(problem, groups, order, split, is_fractions(split))
     parts, sampler, tally = make_split(problem, split, groups, seed, order), Sampler(problem), Tally()
     sample = sampler.sample(parts.train)
     if not isinstance(path, str | Procedure):
-        models = [checked_terms(problem, terms) for terms in path]
+        models = [checked_terms(problem, still_candidates(problem, terms)) for terms in path]
         if not models:
             raise InputError("The path has no models. List at least one, or name a method.")
         own_choice, rule = models[-1], "the end of the path"
@@ -178,7 +179,7 @@ def train_validate_test(
     if len(parts.validate):
         table[f"validate_{wording.path_error}"] = errors = _errors(fits, parts.validate)
         step, rule = int(errors.argmin()), "validation error"
-    notes = [*tally.notes, *unseen_notes(int(sample.unseen(parts.validate, fits[step].terms).sum()))]
+    notes = [*tally.notes, *unseen_notes(int(sample.unseen(parts.validate, fits[step].terms).sum())), *settled]
     if isinstance(path, str) and path.lower() == "lasso":
         notes.append(
             f"The lasso only orders the terms here: each set is refitted by {wording.fitted_by}, without shrinking."

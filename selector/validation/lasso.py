@@ -15,10 +15,11 @@ from selector.models.definitions import Definition
 from selector.models.least_squares import INTERCEPT
 from selector.models.printing import formula
 from selector.models.report import Printout, Report
-from selector.terms.problem import Problem, require_problem
+from selector.terms.problem import Problem
 from selector.terms.reduction import one_blas_thread
 from selector.terms.separation import separation_of
-from selector.validation.folds import Folds, make_folds
+from selector.validation.arrangement import arranged
+from selector.validation.folds import Folds, is_left_to_chance, make_folds
 from selector.validation.linear import coefficient_rows, new_design, on_original_scale
 from selector.validation.penalised import held_out_error, path_solver, penalty_design, penalty_grid
 from selector.validation.penalty_design import PenaltyDesign
@@ -61,7 +62,7 @@ def lasso(
 
     Columns are standardised, afresh in each fold, and forced terms are not penalised. Penalties are on glmnet's scale.
     """
-    require_problem(problem)
+    problem, order, settled = arranged(problem, groups, order, folds, is_left_to_chance(folds, repeats))
     method = one_of("method", method, METHODS)
     if method == "lar" and not problem.law.is_least_squares:
         raise InputError("Least angle regression is for least squares only. Use the lasso.")
@@ -76,7 +77,7 @@ def lasso(
     solve, tracked = path_solver(method), (progress or Progress()).track(made, at_least=2)
     scored = (held_out_error(problem, solve, penalties, fold.train, fold.test) for fold in tracked)
     errors, weights = zip(*scored, strict=True)
-    return LassoPath(design, method, penalties, np.array(errors), np.array(weights), made)
+    return LassoPath(design, method, penalties, np.array(errors), np.array(weights), made, settled)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -114,9 +115,10 @@ class LassoPath(Report):
         fold_errors: np.ndarray,
         fold_weights: np.ndarray,
         folds: Folds,
+        settled: list[str],
     ) -> None:
         self.problem, self.method, self.folds, self._design = design.problem, method, folds, design
-        self.folds_done, self._last = len(fold_errors), penalties[-1]
+        self.folds_done, self._last, self._settled = len(fold_errors), penalties[-1], settled
         self._reaches_zero = self.problem.law.is_least_squares and not design.is_wide
         self._corners = design.corners(method, np.zeros(1) if self._reaches_zero else penalties)
         error = np.average(fold_errors, axis=0, weights=fold_weights)
@@ -188,7 +190,7 @@ class LassoPath(Report):
             "Forced terms are not penalised.": problem.forced,
             "The penalty ignores hierarchy; a selected term brings those that it needs.": any(problem.needs.values()),
         }
-        return [note for note, applies in notes.items() if applies] + scarcity_notes(problem)
+        return [note for note, applies in notes.items() if applies] + scarcity_notes(problem) + self._settled
 
     def printout(self) -> Printout:
         choices = {"Least error": self.minimum, "One standard error": self.one_se}

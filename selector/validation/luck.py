@@ -12,6 +12,7 @@ from selector.models.definitions import Definition
 from selector.models.printing import formula
 from selector.models.report import Printout, Report
 from selector.terms.problem import Problem
+from selector.validation.arrangement import arranged
 from selector.validation.checks import group_numbers, seeded, time_numbers
 from selector.validation.null_responses import group_shuffler, null_dispersion, null_samples, time_shuffler
 from selector.validation.procedure import Procedure, Tally, Terms
@@ -52,6 +53,7 @@ def luck_test(
     Yes/no responses and counts are simulated from that model instead, with its dispersion; with `groups` or an `order`
     their candidates are moved. An `order` in time rotates the rows along it, which keeps their serial correlation.
     """
+    problem, order, settled = arranged(problem, groups, order)
     procedure = settled_procedure(problem, method, criterion, **options)
     shuffles, random = whole_number("shuffles", shuffles, 1, MOST_SAMPLES), seeded(seed)
     shuffler = None if groups is None else group_shuffler(group_numbers(problem, groups), random)
@@ -70,7 +72,7 @@ def luck_test(
     samples = (progress or Progress()).track(islice(null_samples(base, random, shuffler), shuffles), shuffles)
     shuffled = [search(sample)[1] for sample in samples]
     stopped = stopped_note(len(shuffled), shuffles, f"{wording_of(problem).draw}s")
-    said = [*stopped, *_how_drawn(base, groups is not None, order is not None), *tally.notes]
+    said = [*stopped, *_how_drawn(base, groups is not None, order is not None), *tally.notes, *settled]
     return LuckTest(problem, terms, observed, np.array(shuffled), procedure.describe(problem), said)
 
 

@@ -17,6 +17,7 @@ from selector.search.stepwise import DIRECTIONS, stepwise
 from selector.search.subsets import checked_seconds
 from selector.search.tiers import haystack_round, promising_terms
 from selector.terms.problem import Problem, require_problem
+from selector.validation.arrangement import still_candidates
 from selector.validation.progress import Progress
 from selector.validation.samples import Fit, Sample
 
@@ -70,7 +71,9 @@ class Procedure:
         """With names as the problem spells them. Raises InputError unless it can run on the problem."""
         method = one_of("method", self.method, METHODS)
         by_p = self.criterion is None or (method == "stepwise" and self.criterion == "p")
-        haystack = tuple(term for term in problem.named(self.haystack) if term not in problem.forced)
+        haystack = tuple(
+            term for term in problem.named(still_candidates(problem, self.haystack)) if term not in problem.forced
+        )
         if haystack and method == "stepwise":
             raise InputError("Stepwise has no tiers. Use best subsets, or leave the haystack out.")
         promising_terms(problem, set(haystack))
@@ -81,7 +84,7 @@ class Procedure:
             method=method,
             criterion=None if by_p else criterion_named(problem, self.criterion).name,
             direction=one_of("direction", self.direction, DIRECTIONS),
-            start=None if self.start is None else problem.named(self.start),
+            start=None if self.start is None else problem.named(still_candidates(problem, self.start)),
             haystack=haystack,
             n_best=None if self.n_best is None else whole_number("n_best", self.n_best, 1, 10_000),
             time_limit=checked_seconds(self.time_limit),

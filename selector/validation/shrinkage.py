@@ -18,6 +18,7 @@ from selector.terms.likelihood import Likelihood
 from selector.terms.problem import Problem
 from selector.terms.reduction import one_blas_thread, reduce_design
 from selector.terms.separation import separation_of
+from selector.validation.arrangement import arranged
 from selector.validation.checks import seeded, units_to_draw
 from selector.validation.misses import mean_deviance, null_deviances
 from selector.validation.procedure import Choice, Procedure, Tally, procedure_for
@@ -28,11 +29,13 @@ from selector.validation.strata import require_some_events, scarcity_notes, tell
 from selector.validation.wording import wording_of
 
 EXACT_FIT = 1 - 1e-9
+WILD_SPREAD = 2  # Of the resamples' optimism, in R².
 BOOTSTRAP = Definition(
     "Bootstrap, search repeated",
     "New rows, after allowing for the choice of terms",
     "R² − the mean of (a resample's R² on itself − its R² on the original rows)",
 )
+OUT_OF_BAG = replace(BOOTSTRAP, written="the mean R² of a resample's model on the groups or periods that it left out")
 SHRINKAGE = Definition(
     "Shrinkage", "How much of the apparent fit an estimate takes away.", "apparent R² − the estimate"
 )
@@ -116,6 +119,7 @@ class Shrinkage(Report):
     # Empty for least squares. `apparent` and `corrected`: "auc" and "brier" for yes/no, and the calibration "slope" by
     # the bootstrap and by van Houwelingen and le Cessie's (1990) "heuristic".
     measures: pd.DataFrame
+    out_of_bag: bool  # With groups or a time order, `original` is of the rows that the resample left out.
 
     @property
     def corrected_r2(self) -> float:
@@ -124,7 +128,8 @@ class Shrinkage(Report):
     @property
     def estimates(self) -> dict[str, Definition]:
         """What each row of `table` is."""
-        return BY_SQUARES if self.problem.law.is_least_squares else BY_DEVIANCE
+        usual = BY_SQUARES if self.problem.law.is_least_squares else BY_DEVIANCE
+        return usual | {"bootstrap": OUT_OF_BAG} if self.out_of_bag else usual
 
     def printout(self) -> Printout:
         finding = f"{formula(self.terms)} has {wording_of(self.problem).r2} {self.table.loc['apparent', 'r2']:.4f}."
@@ -153,8 +158,10 @@ def shrinkage(
 ) -> Shrinkage:
     """Estimates of the R² that the procedure's model would have on new rows.
 
-    The bootstrap draws whole `groups`, or with an `order` in time, whole blocks of consecutive times.
+    The bootstrap draws whole `groups`, or with an `order` in time, whole blocks of consecutive times. A model learns
+    much of the groups or periods that it has seen, so it is then scored only on those that its resample left out.
     """
+    problem, order, settled = arranged(problem, groups, order)
     procedure, random = procedure_for(problem, method, criterion, **options), seeded(seed)
     resamples, units = whole_number("resamples", resamples, 2), units_to_draw(problem, groups, order)
     require_some_events(problem)
@@ -162,47 +169,61 @@ def shrinkage(
     winner, squares = tally.count(procedure.apply(sampler.sample(), progress=progress)), problem.law.is_least_squares
 
     records, excesses, count = [], [], units.max() + 1
+    apparent = _yes_no_scores(problem, everything, winner.predict(everything))
+    out_of_bag = groups is not None or order is not None
     for _ in (progress or Progress()).track(range(resamples), at_least=2):
-        rows = np.repeat(everything, np.bincount(random.integers(count, size=count), minlength=count)[units])
+        copies = _drawn(count, random, out_of_bag)[units]
+        rows, scored = np.repeat(everything, copies), np.flatnonzero(copies == 0) if out_of_bag else everything
         choice = tally.count(procedure.apply(sampler.sample(rows), progress=progress))
         predicted = choice.predict(everything)
-        error = mean_deviance(problem, rows, everything, predicted) * sampler.weights.sum()
+        error = mean_deviance(problem, rows, scored, predicted[scored]) * sampler.weights.sum()
         records.append((choice.terms, choice.r2, 1 - error / problem.tss))
         if not squares:
-            own, original = _yes_no_scores(problem, rows, predicted), _yes_no_scores(problem, everything, predicted)
-            excesses.append(
-                {name: own[name] - original[name] for name in own} | {"slope": 1 - _calibration_slope(choice)}
-            )
+            own = apparent if out_of_bag else _yes_no_scores(problem, rows, predicted)
+            excess = {name: own[name] - score for name, score in _yes_no_scores(problem, scored, predicted).items()}
+            excesses.append(excess | {"slope": 1 - _calibration_slope(choice, scored)})
     drawn = pd.DataFrame(records, columns=["terms", "resample", "original"])
-    gaps = drawn["resample"] - drawn["original"]
+    gaps = (winner.r2 if out_of_bag else drawn["resample"]) - drawn["original"]
     # Repeated rows let a search thread a model through every distinct one, which it could not do on the table itself.
     threaded = 0 if problem.leak else int((drawn["resample"] > EXACT_FIT).sum())
-    blank = threaded and squares  # A deviance is bounded by `tempered`, and a squared error is not.
+    wild = not threaded and gaps.std() > WILD_SPREAD  # Nearly so: a few resamples would decide the mean.
+    blank = (threaded or wild) and squares  # A deviance is bounded by `tempered`, and a squared error is not.
     optimism = Estimate(np.nan, np.nan) if blank else Estimate(float(gaps.mean()), float(gaps.sem()))
 
     by_formula, press = _by_squares(sampler, winner) if squares else (_by_deviance(problem, winner), np.nan)
     table = pd.DataFrame({"r2": {"apparent": winner.r2, **by_formula, "bootstrap": winner.r2 - optimism.value}})
     measures = pd.DataFrame(columns=["apparent", "corrected"], dtype=float)
     if not squares:
-        measures["apparent"] = pd.Series(
-            _yes_no_scores(problem, everything, winner.predict(everything)) | {"slope": 1.0}
-        )
+        measures["apparent"] = pd.Series(apparent | {"slope": 1.0})
         measures["corrected"] = measures["apparent"] - pd.DataFrame(excesses).mean()
         measures.loc["heuristic"] = 1.0, _heuristic_slope(problem, winner)
     notes = {
         f"Stopped after {len(drawn):,} of {resamples:,} resamples.": len(drawn) < resamples,
-        f"The bootstrap draws {count:,} blocks of time whole, but still scores them on their own period. "
-        "Trust cross-validation in time order more.": order is not None,
+        f"The bootstrap draws {count:,} {'groups' if order is None else 'blocks of time'} whole, and scores each "
+        "resample's model on those left out.": out_of_bag,
+        "Those blocks still lie between ones that it has seen, so cross-validation in time order is stricter.": (
+            order is not None
+        ),
+        "The bootstrap is blank: some resamples' models miss so wildly that their mean says nothing. "
+        "Use cross-validation.": blank and wild,
         "PRESS is blank, because a row has leverage 1 and nothing can predict it from the others.": squares
         and np.isnan(press),
         "With so many candidates for the rows, the bootstrap is unreliable. Trust cross-validation more.": (
-            problem.p_full > telling_rows(problem) / 5 and not threaded
+            problem.p_full > telling_rows(problem) / 5 and not (threaded or blank)
         ),
         f"The bootstrap is {'blank' if blank else 'unreliable'}: in {counted(threaded, 'resample')}, "
         "so few rows were distinct that the search fitted them exactly. Use cross-validation.": threaded,
     }
-    said = [*(note for note, applies in notes.items() if applies), *tally.notes, *scarcity_notes(problem)]
-    return Shrinkage(problem, procedure, winner.terms, table, press, optimism, drawn, said, measures)
+    said = [*(note for note, applies in notes.items() if applies), *tally.notes, *scarcity_notes(problem), *settled]
+    return Shrinkage(problem, procedure, winner.terms, table, press, optimism, drawn, said, measures, out_of_bag)
+
+
+def _drawn(count: int, random: np.random.Generator, leaves_some: bool) -> np.ndarray:
+    """How often a resample holds each unit."""
+    while True:
+        copies = np.bincount(random.integers(count, size=count), minlength=count)
+        if not (leaves_some and copies.all()):
+            return copies
 
 
 def _by_squares(sampler: Sampler, model: Choice) -> tuple[dict[str, float], float]:
@@ -235,15 +256,17 @@ def _yes_no_scores(problem: Problem, rows: np.ndarray, predicted: np.ndarray) ->
     if problem.family != "binomial":
         return {}
     scored = problem.y[rows], predicted[rows], problem.row_weights[rows]
-    return {"auc": auc(*scored), "brier": brier(*scored)}
+    return {"auc": auc(*scored) if np.ptp(scored[0]) else np.nan, "brier": brier(*scored)}
 
 
-def _calibration_slope(model: Fit) -> float:
-    """The coefficient that all the rows give to this model's linear predictor; NaN if they separate along it."""
+def _calibration_slope(model: Fit, rows: np.ndarray) -> float:
+    """The coefficient that these rows give to this model's linear predictor; NaN if they separate along it."""
     problem = model.sample.sampler.problem
-    eta = linear_predictors([model], np.arange(problem.n))
-    reduction = reduce_design(np.column_stack([eta, problem.y]), problem.weights)
-    likelihood = Likelihood(problem.law, eta, problem.y, problem.row_weights, problem.offset, reduction)
+    eta, y, weights = linear_predictors([model], rows), problem.y[rows], problem.row_weights[rows]
+    if not np.ptp(y):
+        return np.nan
+    reduction = reduce_design(np.column_stack([eta, y]), weights)
+    likelihood = Likelihood(problem.law, eta, y, weights, problem.offset[rows], reduction)
     optimum = likelihood.fit(np.arange(min(model.size, 1)))
     unbounded = not len(optimum.columns) or separation_of(likelihood, optimum)
     return np.nan if unbounded else float(likelihood.raw_coefficients(optimum)[1])

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from numbers import Real
-from typing import NamedTuple
+from typing import NamedTuple, TypeGuard
 
 import numpy as np
 import pandas as pd
@@ -38,7 +38,7 @@ def make_split(
 
     With an `order`, the fractions are of time: the earliest rows train and the latest test.
     """
-    if isinstance(split, tuple | list) and len(split) < FEWEST_ROWS:
+    if is_fractions(split):
         ends = _ends(split)
         if order is None:
             roles = _at_random(problem, ends, groups, seeded(seed))
@@ -62,6 +62,10 @@ def make_split(
         if len(rows):
             require_events(problem, counts, f"The {role} rows would have")
     return made
+
+
+def is_fractions(split: object) -> TypeGuard[Sequence]:
+    return isinstance(split, tuple | list) and len(split) < FEWEST_ROWS
 
 
 def _ends(fractions: Sequence) -> np.ndarray:

@@ -14,6 +14,7 @@ from selector.models.definitions import Definition
 from selector.models.printing import formula
 from selector.models.report import Printout, Report
 from selector.terms.problem import Problem
+from selector.validation.arrangement import arranged
 from selector.validation.checks import seeded, time_numbers, units_to_draw
 from selector.validation.procedure import Procedure, Tally, Terms
 from selector.validation.progress import Progress
@@ -67,8 +68,9 @@ def stability(
     """Repeat the search on subsamples of the rows, or of whole `groups`. `options` are those of a `Procedure`.
 
     Each subsample gets one more candidate, of fresh random numbers, which shows how often a useless term is chosen.
-    With an `order` in time, blocks of times are drawn whole, and those numbers drift as the candidates do.
+    With an `order` in time, blocks of times are drawn whole. Those numbers drift, or cluster, as the candidates do.
     """
+    problem, order, settled = arranged(problem, groups, order)
     procedure = settled_procedure(problem, method, criterion, **options)
     samples, random = whole_number("samples", samples, 1, MOST_SAMPLES), seeded(seed)
     units = units_to_draw(problem, groups, order)
@@ -77,9 +79,10 @@ def stability(
     widened, noise = _with_noise(problem, noise_random.normal(size=problem.n))
     sampler, (column,), tally = Sampler(widened), widened.columns_of([noise]), Tally()
     drifting = None if order is None else _drifting_noise(problem, time_numbers(problem, order), noise_random)
+    shaped = drifting if groups is None else _grouped_noise(problem, units, noise_random)
     chosen, noise_chosen = [], 0
     for rows in (progress or Progress()).track(drawn, samples):
-        sampler.x[rows, column] = next(drifting)[rows] if drifting else noise_random.normal(size=len(rows))
+        sampler.x[rows, column] = next(shaped)[rows] if shaped else noise_random.normal(size=len(rows))
         terms = tally.count(procedure.apply(sampler.sample(rows), progress=progress)).terms
         chosen.append(problem.ordered(terms))
         noise_chosen += noise in terms
@@ -87,7 +90,7 @@ def stability(
         f"{procedure.describe(problem)} on {counted(len(chosen), 'stratified ' * (len(strata) > 1) + 'subsample')} "
         f"of {fraction:.0%} of the {'blocks of time' if drifting else 'rows' if groups is None else 'groups'}"
     )
-    notes = stopped_note(len(chosen), samples, "subsamples") + tally.notes
+    notes = stopped_note(len(chosen), samples, "subsamples") + tally.notes + settled
     return Stability(problem, chosen, noise_chosen / len(chosen), description, notes)
 
 
@@ -160,15 +163,28 @@ def _drifting_noise(problem: Problem, times: np.ndarray, random: np.random.Gener
     from scipy.signal import lfilter  # Slow to import.
 
     rows = np.argsort(times, kind="stable")
-    x = problem.design(problem.terms)[rows]
-    x = x[:, np.ptp(x, axis=0) > 0]
-    x -= x.mean(axis=0)
+    x = _centred_candidates(problem)[rows]
     memory = np.median(np.sum(x[1:] * x[:-1], axis=0) / np.sum(x * x, axis=0))
     places = np.argsort(rows)
     while True:
         shocks = random.normal(size=problem.n)
         shocks[0] /= np.sqrt(1 - memory**2)
         yield lfilter([1], [1, -memory], shocks)[places]
+
+
+def _grouped_noise(problem: Problem, units: np.ndarray, random: np.random.Generator) -> Iterator[np.ndarray]:
+    """Columns with the median candidate's correlation within groups, for the same reason."""
+    x, sizes = _centred_candidates(problem), np.bincount(units)
+    products = np.array([np.sum(np.bincount(units, column) ** 2) / (column @ column) - 1 for column in x.T])
+    shared = np.clip(np.median(products) * problem.n / max(sizes @ (sizes - 1), 1), 0, 1)
+    while True:
+        yield shared**0.5 * random.normal(size=len(sizes))[units] + (1 - shared) ** 0.5 * random.normal(size=problem.n)
+
+
+def _centred_candidates(problem: Problem) -> np.ndarray:
+    x = problem.design(problem.terms)
+    x = x[:, np.ptp(x, axis=0) > 0]
+    return x - x.mean(axis=0)
 
 
 def _with_noise(problem: Problem, values: np.ndarray) -> tuple[Problem, str]:

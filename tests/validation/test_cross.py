@@ -172,7 +172,7 @@ def test_stop_keeps_the_folds_done():
     check = cross_validate(PROBLEM, progress=Progress(lambda progress: progress.done == 3 and progress.stop()))
     assert not check.complete
     assert check.folds.equals(cross_validate(PROBLEM).folds.head(3))
-    assert "Stopped after 3 of 10 folds" in repr(check)
+    assert "Stopped after 3 of 100 folds" in repr(check)
 
 
 def test_searches_that_run_out_of_time_are_counted():

@@ -18,4 +18,4 @@ def set_beyond(
 def set_groups(analysis: Analysis, column: str | None) -> Spec:
     """Rows that belong together do so in every kind of validation, so this sets the folds too."""
     scheme = "random" if column is None else "grouped"
-    return with_validation(analysis, scheme=scheme, column=column)
+    return with_validation(analysis, scheme=scheme, column=column, auto_order=column is None)

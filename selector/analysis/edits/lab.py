@@ -10,6 +10,7 @@ from selector.analysis.analysis import Analysis
 from selector.analysis.edits.selection import go_to_step
 from selector.analysis.spec import Source, Spec, StepwiseOptions, Viewpoint
 from selector.analysis.spec_lab import Study, StudyNumber, World
+from selector.analysis.spec_validation import FRESH
 from selector.errors import InputError, one_of
 from selector.search.stepwise import PRESETS
 from selector.simulation.scenario import RESPONSE
@@ -66,6 +67,7 @@ def open_study(analysis: Analysis, number: StudyNumber) -> Spec:
         criterion=lab.criterion if lab.method == "best_subsets" else None,
         selected=tuple(world.scenario.terms) if lab.method == "full" else None,
         lab=lab,
+        validation=FRESH,
         view=Viewpoint(**analysis.spec.view.model_dump(include={"presenting"})),
     )
     if lab.method != "stepwise":

@@ -5,6 +5,7 @@ from typing import Any, Literal
 from selector.analysis.analysis import Analysis
 from selector.analysis.goals import GOALS
 from selector.analysis.spec import MOST_PINNED, CriterionName, Spec
+from selector.analysis.walking import path_on_show, step_on_show, walk_job
 from selector.errors import InputError, one_of
 from selector.models.criteria import counterpart, criterion_named
 from selector.models.model import checked_terms
@@ -102,8 +103,8 @@ def set_start(analysis: Analysis, start: Literal["usual", "selected", "all"]) ->
 
 
 def go_to_step(analysis: Analysis, step: int | Literal["back", "next"]) -> Spec:
-    stages = analysis.path.stages
-    number = step if isinstance(step, int) else analysis.step + (1 if step == "next" else -1)
+    stages = path_on_show(analysis).stages
+    number = step if isinstance(step, int) else step_on_show(analysis) + (1 if step == "next" else -1)
     number = max(0, min(number, len(stages) - 1))
     return analysis.spec.but(selected=stages[number].terms).looking(step=number)
 
@@ -114,5 +115,8 @@ def _selecting(analysis: Analysis, terms: tuple[str, ...]) -> Spec:
 
 
 def _at_end_of_path(analysis: Analysis, spec: Spec) -> Spec:
+    """A walk that takes a while leaves the selected model as it is."""
     changed = analysis.of(spec)
-    return go_to_step(changed, len(changed.path.stages) - 1)
+    if walk_job(changed).running:
+        return spec.looking(step=None)
+    return go_to_step(changed, len(path_on_show(changed).stages) - 1)

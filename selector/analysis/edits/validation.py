@@ -5,6 +5,7 @@ from typing import Literal
 from selector.analysis.analysis import Analysis
 from selector.analysis.edits.variables import set_role
 from selector.analysis.spec import Spec
+from selector.analysis.validating import found_order, series_of
 from selector.errors import InputError
 
 __all__ = ["set_validation"]
@@ -29,6 +30,12 @@ Option = Literal[
 def set_validation(analysis: Analysis, field: Option, value: str | int | None) -> Spec:
     if field == "seconds":
         value = str(value).replace(",", ".")
+    if field == "repeats":  # A blank hands the choice back.
+        return with_validation(analysis, repeats=1 if value == "" else value, auto_repeats=value == "")
+    if (field, value, analysis.spec.validation.column) == ("scheme", "ordered", None) and series_of(analysis):
+        return with_validation(analysis, scheme="random", auto_order=True)
+    if field == "column" and found_order(analysis):
+        return analysis.spec if value is None else with_validation(analysis, scheme="ordered", column=value)
     return with_validation(analysis, **{field: value})
 
 
@@ -37,6 +44,7 @@ def with_validation(analysis: Analysis, **changes: object) -> Spec:
     before = analysis.spec.validation
     if changes.keys() & {"scheme", "column"}:
         changes.setdefault("order_throughout", changes.get("scheme", before.scheme) == "ordered")
+        changes.setdefault("auto_order", False)
     spec = analysis.spec.but(validation=before.but(**changes))
     if spec.validation.validate_percent + spec.validation.test_percent >= 100:
         raise InputError("That would leave no rows to train on. Keep Validate % and Test % together below 100.")

@@ -2,7 +2,7 @@
 
 from selector.analysis.analysis import Analysis
 from selector.analysis.spec_validation import ValidationOptions
-from selector.analysis.validating import COLUMN_ROLES, groups_of
+from selector.analysis.validating import COLUMN_ROLES, folds_key, groups_of
 from selector.ui.components import Tree, entry, field, select
 
 QUICK_COLUMNS = 30
@@ -49,14 +49,26 @@ def column_choices(analysis: Analysis, none: str, chosen: str | None) -> dict[st
     return {None: none} | {name: name for name in [*names, chosen] if name is not None}
 
 
-def fold_fields(analysis: Analysis) -> list[Tree]:
-    options = analysis.spec.validation
-    scheme, columns = options.scheme, column_choices(analysis, "Choose…", options.column)
+def fold_fields(analysis: Analysis, repeats: int | None = None) -> list[Tree]:
+    """They show what is done, which is not the spec's where that leaves the choice to the product."""
+    scheme, _, repeats, column, _ = folds_key(analysis, repeats)
+    none, column = ("Row order", None) if column is True else ("Choose…", column)
+    columns = column_choices(analysis, none, column)
     return [
-        choice_field(analysis, "Hold out", "scheme", SCHEMES),
-        scheme in COLUMN_ROLES and choice_field(analysis, "Column", "column", columns, f"It {COLUMN_ROLES[scheme]}"),
+        field("Hold out", select(SCHEMES, scheme, ["set_validation", "scheme"], name="scheme")),
+        scheme in COLUMN_ROLES
+        and field(
+            "Column",
+            select(columns, column, ["set_validation", "column"], name="column"),
+            title=f"It {COLUMN_ROLES[scheme]}",
+        ),
         scheme not in ("loo", "given") and number_field(analysis, "Folds", "folds"),
-        scheme in ("random", "grouped") and number_field(analysis, "Repeats", "repeats"),
+        scheme in ("random", "grouped")
+        and field(
+            "Repeats",
+            entry(repeats, ["set_validation", "repeats"], name="repeats"),
+            title="How often the rows are dealt into folds. Clear it for the usual number",
+        ),
         scheme in ("random", "grouped") and seed_field(analysis),
     ]
 
@@ -66,7 +78,10 @@ def count_field(analysis: Analysis, label: str, name: str, hint: str | None = No
 
 
 def repeat_fields(analysis: Analysis, *own: Tree) -> list[Tree]:
-    groups, hint = groups_of(analysis), "A column that marks rows which belong together"
+    groups, hint = (
+        groups_of(analysis) and analysis.spec.validation.column,
+        "A column that marks rows which belong together",
+    )
     chooser = select(column_choices(analysis, "None", groups), groups, ["set_groups"], name="groups")
     groups_field = field("Groups", chooser, title=hint)
     return [method_field(analysis), *own, groups_field, seed_field(analysis), seconds_field(analysis)]

@@ -1,7 +1,7 @@
 """Cross-validation: the three R²s, the held-out predictions, the error by size, and what each fold chose."""
 
 from selector.analysis.analysis import Analysis
-from selector.analysis.validating import what_is_judged
+from selector.analysis.validating import cross_repeats, order_notes, what_is_judged
 from selector.analysis.validation_jobs import cross_job
 from selector.figures.numbers import brief, fixed
 from selector.figures.theme import Mark
@@ -121,7 +121,7 @@ PART = part(
     "cross",
     "Cross-validation",
     cross_job,
-    lambda analysis: [method_field(analysis), *fold_fields(analysis), seconds_field(analysis)],
+    lambda analysis: [method_field(analysis), *fold_fields(analysis, cross_repeats(analysis)), seconds_field(analysis)],
     _finding,
     CARDS,
     [
@@ -134,5 +134,5 @@ PART = part(
             "size-plot", cross_job, lambda a, check: size_plot(check, a.model_ids(check.by_size["terms"])), _size_marks
         ),
     ],
-    lambda analysis, check: [*check.notes, what_is_judged(analysis)],
+    lambda analysis, check: [*order_notes(analysis), *check.notes, what_is_judged(analysis)],
 )

@@ -50,7 +50,7 @@ def _options(analysis: Analysis) -> list[Tree]:
     at_random = [
         number_field(analysis, "Validate %", "validate_percent"),
         number_field(analysis, "Test %", "test_percent"),
-        order_of(analysis) is None and seed_field(analysis),
+        not order_of(analysis) and seed_field(analysis),
     ]
     return [
         choice_field(
@@ -100,8 +100,8 @@ def _notes(analysis: Analysis, result: Holdout) -> list[str]:
     train, validate, test = map(len, result.split)
     groups = analysis.spec.validation.split_column is None and groups_of(analysis)
     together = f", keeping each `{groups}` together" if groups else ""
-    if analysis.spec.validation.split_column is None and order_of(analysis):
-        together = f", in order of `{order_of(analysis)}`"
+    if analysis.spec.validation.split_column is None and (order := order_of(analysis)):
+        together = ", in the order of the rows" if order is True else f", in order of `{order}`"
     flattered = "The validation rows made the choice, so their figure is too good; with few rows, far too good."
     by_hand = analysis.spec.validation.path == "selected"
     if by_hand:

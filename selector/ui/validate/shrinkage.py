@@ -3,7 +3,7 @@
 import math
 
 from selector.analysis.analysis import Analysis
-from selector.analysis.validating import what_is_judged
+from selector.analysis.validating import groups_of, order_of, what_is_judged
 from selector.analysis.validation_jobs import shrinkage_job
 from selector.figures.estimates import optimism_plot
 from selector.figures.numbers import brief, fixed
@@ -11,7 +11,7 @@ from selector.models.printing import formula
 from selector.ui.components import Markup, Plot, Tree, card, el, group, name_cell, number_cell, row, table
 from selector.ui.headings import defined
 from selector.ui.headline import model_link
-from selector.ui.results import heading, heading_view, result_markup, result_plot
+from selector.ui.results import heading_view, result_markup, result_plot
 from selector.ui.validate.controls import method_field, number_field, seconds_field, seed_field
 from selector.ui.validate.parts import part
 from selector.validation.shrinkage import CORRECTED, MEASURES, SHRINKAGE, Shrinkage
@@ -24,7 +24,7 @@ CORRECTED_BY = {
 
 CARDS = [
     card(Markup(id="shrinkage-head", className="card-head"), Markup(id="shrinkage-table"), kind="wide"),
-    card(heading("Optimism", "the gap between the two heaps"), Plot(id="optimism-plot"), kind="wide"),
+    card(Markup(id="optimism-head", className="card-head"), Plot(id="optimism-plot"), kind="wide"),
 ]
 
 
@@ -51,6 +51,12 @@ def _notes(analysis: Analysis, result: Shrinkage) -> list[str]:
     optimism, error = (fixed(value, 3) for value in result.optimism)
     drawn = f"The optimism is {optimism}, give or take {error} for drawing only {len(result.resamples):,} resamples."
     return [*result.notes, drawn, what_is_judged(analysis)]
+
+
+def _optimism_head(analysis: Analysis) -> tuple[str, str]:
+    if groups_of(analysis) or order_of(analysis):
+        return "Optimism", "how far the rows left out fall below the apparent fit"
+    return "Optimism", "the gap between the two heaps"
 
 
 def _table(analysis: Analysis, result: Shrinkage) -> Tree:
@@ -96,6 +102,7 @@ PART = part(
             "shrinkage-head",
             lambda a: (f"Estimates of {wording_of(a.problem).r2}", "only the bootstrap allows for the search"),
         ),
+        heading_view("optimism-head", _optimism_head),
         result_markup("shrinkage-table", shrinkage_job, _table),
         *result_plot("optimism-plot", shrinkage_job, lambda _, result: optimism_plot(result)),
     ],
