@@ -70,7 +70,7 @@ def test_a_training_samples_average_uses_its_own_rows_alone():
 def test_it_says_which_models_the_weights_cover():
     hitters, progress = selector.Problem(selector.example("hitters"), "Salary"), Progress()
     average = average_models(hitters, "bic", progress=progress)
-    assert average.covers == "BIC weights over the best 1,000 models" and "may still count" in average.notes[0]
+    assert average.covers == "BIC weights over the best 10,000 models" and "may still count" in average.notes[0]
     assert average.models["terms"][0] == ("AtBat", "Hits", "Walks", "CRBI", "Division", "PutOuts")
     assert progress.fraction == 1
 
