@@ -17,6 +17,7 @@ from selector.exports.readers import Reader, reader_for, tidy_reader
 from selector.exports.rules import NotPlain, Rule, rule_for
 from selector.exports.spreadsheets import as_csv
 from selector.models.model import Model
+from selector.models.prediction import input_columns
 from selector.terms.columns import MISSING_LEVEL, Factor, Values, as_factor, column_values
 from selector.terms.problem import Problem
 from selector.terms.response import event_indicator
@@ -125,10 +126,7 @@ def plain_letters(name: str) -> str:
 
 
 def _columns(model: Model) -> list[str]:
-    problem = model.problem
-    terms = [problem.response_term, *map(problem.definitions.__getitem__, model.terms)]
-    columns = [column for term in terms for column in term.columns]
-    return list(dict.fromkeys([*columns, *filter(None, [problem.exposure])]))
+    return [*model.problem.response_term.columns, *input_columns(model.problem, model.terms)]
 
 
 def _weights(problem: Problem) -> str | None:

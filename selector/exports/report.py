@@ -30,6 +30,7 @@ from selector.figures.numbers import fixed
 from selector.figures.rows import row_figure
 from selector.figures.theme import Figure, Mark
 from selector.models.diagnostics import box_cox, notable_rows
+from selector.models.differences import differences
 from selector.models.printing import formula
 from selector.search.ranking import Ranking
 from selector.validation.wording import wording_of
@@ -102,8 +103,7 @@ def _best_models(findings: Findings, ranking: Ranking) -> tuple[Printed, int]:
     table, winner = TABLES["models"].make(findings).head(MOST_MODELS), ranking.winner
     if len(winner) > MOST_TERMS_SPELLED:
         for place, terms in enumerate(ranking.table["terms"][1:MOST_MODELS], 1):
-            dropped, added = ([term for term in a if term not in b] for a, b in ((winner, terms), (terms, winner)))
-            table.loc[place, "terms"] = " + ".join([" − ".join(["#1", *dropped]), *added])
+            table.loc[place, "terms"] = differences(winner, terms).from_first
     return printed_table(findings, "models", table), len(ranking.table)
 
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from selector.figures.fit_checks import CALIBRATION_BINS
 from selector.figures.rows import RowNames, thinned, thinning_words
 from selector.figures.theme import (
     GUIDE,
@@ -35,7 +36,6 @@ FOLD_COLOURS = (STRONG, SECOND, THIRD, "#b89b1e", GUIDE)
 FOLD_SYMBOLS = ("circle", "diamond-open")
 MOST_FOLDS_APART = len(FOLD_COLOURS) * len(FOLD_SYMBOLS)
 ERROR_CURVES = {"train": ("Training", GUIDE), "validate": ("Validation", STRONG), "test": ("Test", SECOND)}
-CALIBRATION_BINS = 10
 LEGEND = {"orientation": "h", "x": 1, "xanchor": "right", "y": 1, "yanchor": "middle", "font": SMALL}
 
 

@@ -14,7 +14,7 @@ from selector.search.engines import hunt_for, is_few, kernel_for, kernel_is_load
 from selector.search.listing import fit_subsets, subsets_of
 from selector.search.space import Found, joined, prices_of, space_of
 from selector.search.stepwise import DIRECTIONS, stepwise
-from selector.search.subsets import checked_seconds
+from selector.search.subsets import MOST_BEST, checked_seconds
 from selector.search.tiers import haystack_round, promising_terms
 from selector.terms.problem import Problem, require_problem
 from selector.validation.arrangement import still_candidates
@@ -86,7 +86,7 @@ class Procedure:
             direction=one_of("direction", self.direction, DIRECTIONS),
             start=None if self.start is None else problem.named(still_candidates(problem, self.start)),
             haystack=haystack,
-            n_best=None if self.n_best is None else whole_number("n_best", self.n_best, 1, 10_000),
+            n_best=None if self.n_best is None else whole_number("n_best", self.n_best, 1, MOST_BEST),
             time_limit=checked_seconds(self.time_limit),
         )
 

@@ -24,7 +24,7 @@ def set_noise(analysis: Analysis, field: str, value: str | int) -> Spec:
 
 def redraw_noise(analysis: Analysis) -> Spec:
     if not (noise := analysis.spec.data.noise).count:
-        raise InputError("There are no noise columns to draw again. Add some in the sidebar, under Add terms.")
+        raise InputError("There are no noise columns to draw again. Add some in the sidebar, under Noise columns.")
     return set_noise(analysis, "seed", (noise.seed + 1) % SEEDS)
 
 

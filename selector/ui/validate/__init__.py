@@ -19,7 +19,8 @@ from collections.abc import Iterator
 from dash import html
 
 from selector.analysis.analysis import Analysis
-from selector.ui.components import Markup, Screen, Tree, View, button, el, markup_view
+from selector.ui.components import Markup, Screen, Tree, View, markup_view
+from selector.ui.tabs import tab_strip
 from selector.ui.validate import averaging, contest, cross, holdout, lasso, luck, shrinkage, stability
 
 PARTS = {
@@ -33,17 +34,8 @@ LAYOUT = [
 
 
 def _tabs(analysis: Analysis) -> Tree:
-    shown = analysis.spec.view.validate_view
-    tabs = (
-        button(
-            part.title,
-            ["look", "validate_view", name],
-            id=f"validate-{name}",
-            aria_current="page" if name == shown else None,
-        )
-        for name, part in PARTS.items()
-    )
-    return el("nav", *tabs)
+    titles = {name: part.title for name, part in PARTS.items()}
+    return tab_strip(titles, analysis.spec.view.validate_view, ["look", "validate_view"], "validate", "Checks")
 
 
 def _views(analysis: Analysis) -> Iterator[View]:

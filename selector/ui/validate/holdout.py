@@ -13,6 +13,7 @@ from selector.figures.theme import Mark
 from selector.figures.validation import error_curves, error_path_plot
 from selector.models.classification import auc, brier
 from selector.models.definitions import Definition
+from selector.models.differences import differences
 from selector.models.printing import formula
 from selector.ui.components import (
     Markup,
@@ -213,10 +214,7 @@ def _steps(analysis: Analysis, result: Holdout) -> Tree:
 
 
 def _change(before: tuple[str, ...], after: tuple[str, ...]) -> str:
-    moves = [f"+ {term}" for term in after if term not in before] + [
-        f"− {term}" for term in before if term not in after
-    ]
-    return " ".join(moves) or formula(after)
+    return " ".join(differences(before, after).signed) or formula(after)
 
 
 def _marks(analysis: Analysis, result: Holdout) -> list[Mark]:
