@@ -1,6 +1,8 @@
 """Where in a grid the table is: its names, its rows of data, and what surrounds them."""
 
+import math
 import re
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -56,6 +58,7 @@ def find_layout(grid: Grid, options: Options) -> Layout:
     else:
         names = head[top.names]
         body = _without_repeats(grid, body, names)
+    body = _without_unlabelled_total(grid, body)
     if not len(body):
         raise NoTable(f"There are no rows of data below {excerpt(names)}. Choose a file with a header and some rows.")
     if grid.stored is None:
@@ -107,16 +110,42 @@ def _summary_label(row: list[str]) -> str:
 
 def _summarises(grid: Grid, row: list[str], above: np.ndarray) -> bool:
     """Whether at least half of the row's numbers are the sums or means of their columns, up to rounding."""
-    agreements = []
+
+    def agrees(given: float, others: np.ndarray) -> bool:
+        return np.isclose(given, others.sum() / np.array([1, max(len(others), 1)]), rtol=0.01).any()
+
+    agreements = list(_agreements(grid, row, above, agrees))
+    return 2 * sum(agreements) >= len(agreements) > 0
+
+
+def _without_unlabelled_total(grid: Grid, body: np.ndarray) -> np.ndarray:
+    """With no label to go by, every number of the last row must be a sum, and there must be two."""
+
+    def is_largest(given: float, others: np.ndarray) -> bool:
+        return len(others) > 0 and given > others.max()
+
+    def is_sum(given: float, others: np.ndarray) -> bool:
+        return is_largest(given, others) and math.isclose(given, others.sum(), rel_tol=1e-3)
+
+    if len(body) < 5:
+        return body
+    (last,), above = grid.rows(body[-1:]), body[:-1]
+    could_be = sum(map(is_number, last)) > 1 and all(_agreements(grid, last, above[-_HEAD_ROWS:], is_largest))
+    if not (could_be and all(_agreements(grid, last, above, is_sum))):
+        return body
+    grid.notes.append(f"Skipped {grid.place(body[-1])}, which holds the sums of the rows above: {excerpt(last)}.")
+    return above
+
+
+def _agreements(
+    grid: Grid, row: list[str], above: np.ndarray, agrees: Callable[[float, np.ndarray], bool]
+) -> Iterator[bool]:
+    """For each number of the row, whether it `agrees` with those above it, under either decimal mark."""
     for column, cell in zip(grid.columns, row, strict=True):
         if is_number(cell):
             numerals = scan(pc.if_else(np.arange(len(above) + 1) == 0, cell, column.take(np.r_[0, above])))
-            readings = [numerals.numbers(mark) for mark in ".,"]
-            summaries = [(values[0], np.nansum(values[1:]), np.isfinite(values[1:]).sum()) for values in readings]
-            agreements.append(
-                any(np.isclose(given, [total, total / max(n, 1)], rtol=0.01).any() for given, total, n in summaries)
-            )
-    return 2 * sum(agreements) >= len(agreements) > 0
+            readings = map(numerals.numbers, ".,")
+            yield any(agrees(values[0], values[1:][np.isfinite(values[1:])]) for values in readings)
 
 
 def _without_repeats(grid: Grid, body: np.ndarray, names: list[str]) -> np.ndarray:

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
+from itertools import islice
 
 from selector.tables.options import NoTable
 from selector.tables.spellings import is_number, is_word
@@ -18,7 +19,7 @@ _SAMPLE_CELLS = 30
 def head_of(text: str) -> str:
     """The first lines that are not blank, for a look before the whole is parsed."""
     lines = re.finditer(r"[^\n]+", text)
-    return "\n".join(line[0] for _, line in zip(range(_SAMPLE_LINES), lines, strict=False))
+    return "\n".join(line[0] for line in islice(lines, _SAMPLE_LINES))
 
 
 def split_rows(head: str, separator: str) -> list[list[str]]:

@@ -55,9 +55,8 @@ def _decoded(content: bytes, encoding: str | None) -> tuple[str, list[str]]:
     decoded = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
     found = decoded.original_encoding or "utf-8"
     note = f"Read as `{found}` text. If letters look wrong, name the encoding or save the file as UTF-8."
-    return decoded.unicode_markup or "", [] if found.startswith(
-        "utf"
-    ) and not decoded.contains_replacement_characters else [note]
+    is_certain = found.startswith("utf") and not decoded.contains_replacement_characters
+    return decoded.unicode_markup or "", [] if is_certain else [note]
 
 
 def _refuse_other_text(start: str) -> None:

@@ -44,19 +44,13 @@ def rows_block(analysis: Analysis, start: int, sorting: list[dict[str, str]]) ->
         )
     block = typed.iloc[positions[start : start + BLOCK_ROWS]]
     excluded, kept, used = set(analysis.spec.data.excluded_rows), analysis.rows.index, analysis.problem.index
-    cells = {
-        "row": block.index.tolist(),
-        "use": [
-            "used"
-            if row in used
-            else "excluded"
-            if row in excluded
-            else "incomplete"
-            if row in kept
-            else "filtered out"
-            for row in block.index
-        ],
-    }
+
+    def use(row: int) -> str:
+        if row in used:
+            return "used"
+        return "excluded" if row in excluded else "incomplete" if row in kept else "filtered out"
+
+    cells = {"row": block.index.tolist(), "use": list(map(use, block.index))}
     for place, (_, column) in enumerate(block.items()):
         shown = column if column.dtype.kind in "fiu" else column.astype("str")
         cells[str(place)] = shown.astype(object).where(column.notna(), None).tolist()

@@ -128,7 +128,7 @@ class SubsetClassifier(ClassifierMixin, _SubsetModel):
         return self._linear_predictor(X)
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        return FAMILIES["binomial"].mean(np.outer(self.decision_function(X), [-1, 1]))
+        return FAMILIES["binomial"].mean(np.outer(self.decision_function(X), [-1, 1]))[:, : len(self.classes_)]
 
     def predict(self, X: Any) -> np.ndarray:
         is_event = self.decision_function(X) > 0

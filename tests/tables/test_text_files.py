@@ -243,3 +243,13 @@ def test_categories_that_differ_only_in_case_are_noted():
 def test_text_that_is_no_sound_table_is_refused_with_the_cause(text, cause):
     with pytest.raises(InputError, match=cause):
         read(text)
+
+
+@pytest.mark.parametrize(
+    ("last", "rows", "note"),
+    [(",10,12.5,", 4, "Skipped line 6"), ("合計,10,12.5,8", 4, "Skipped line 6"), ("e,10,12.5,3", 5, "exclude it")],
+)
+def test_a_last_row_of_sums_is_skipped_without_a_label_unless_a_number_is_no_sum(last, rows, note):
+    data = read_table(f"g,x,y,z\na,1,2.5,2\nb,2,3,1\nc,3,3,4\nd,4,4,1\n{last}\n".encode())
+    assert (len(data), data["z"].dtype) == (rows, "int64")
+    assert note in data.attrs["notes"][0]

@@ -47,6 +47,11 @@ def test_it_can_be_tuned_in_a_pipeline():
     assert search.best_estimator_[-1].terms_ == ("x1", "x3")
 
 
+def test_a_fold_with_one_class_has_one_column_of_probabilities():
+    x = np.random.default_rng(0).normal(size=(10, 2))
+    assert_allclose(selector.SubsetClassifier().fit(x, ["no"] * 10).predict_proba(x), np.ones((10, 1)), atol=1e-6)
+
+
 def test_scikit_learn_is_imported_only_when_the_estimator_is_asked_for():
     script = "import selector, sys; print('sklearn' in sys.modules, selector.SubsetRegressor.__name__)"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["False", "SubsetRegressor"]
