@@ -31,21 +31,22 @@ class Found(NamedTuple):
     def ranked(self, n_best: int | None = None) -> "Found":
         """The best of each size, by size and then fit. Models that tie get the same RSS, and go by name."""
         models = self.take(np.lexsort((self.rss, self.sizes)))
-        apart = np.ones(len(models.rss), bool)
-        apart[1:] = (np.diff(models.rss) > tie_width(models.rss[1:])) | (np.diff(models.sizes) > 0)
+        _, sizes, rss = models
+        apart = np.ones(len(rss), bool)
+        apart[1:] = (rss[1:] - rss[:-1] > tie_width(rss[1:])) | (sizes[1:] > sizes[:-1])
         if not apart.all():
             ties = np.cumsum(apart) - 1
             by_name = np.lexsort((*np.packbits(~models.members, axis=1).T[::-1], ties))
-            models = Found(models.members[by_name], models.sizes, models.rss[apart][ties])
-        places = np.arange(len(apart)) - np.searchsorted(models.sizes, models.sizes)
-        return models if n_best is None else models.take(places < n_best)
+            models = Found(models.members[by_name], sizes, rss[apart][ties])
+        return models if n_best is None else models.take(np.arange(len(sizes)) - sizes.searchsorted(sizes) < n_best)
 
     def leading(self, prices: Prices, count: int) -> "Found":
         """The best of these ranked models by a criterion; of two that tie, the smaller comes first."""
         scores = prices.slopes[self.sizes] * self.rss + prices.offsets[self.sizes]
         order = np.argsort(scores, kind="stable")[: np.isfinite(scores).sum()]
         widths = (prices.slopes[self.sizes] * tie_width(self.rss))[order]
-        ties = np.cumsum(np.diff(scores[order], prepend=-np.inf) > widths)
+        ties = np.zeros(len(order), np.int64)
+        ties[1:] = (scores[order[1:]] - scores[order[:-1]] > widths[1:]).cumsum()
         return self.take(order[np.lexsort((order, ties))[:count]])
 
 

@@ -11,6 +11,8 @@ from selector.tables.options import AmbiguousReading
 from selector.terms.term import Part
 
 MISSING_LEVEL = "(missing)"
+LARGEST = 1e150  # Squares of anything larger overflow.
+FEW_CELLS = 200_000
 
 
 class StrayText(InputError):
@@ -52,6 +54,9 @@ class Columns(dict[str, Values]):
 
     def __init__(self, data: pd.DataFrame) -> None:
         self.data = data
+        # pandas takes longer to hand over one column than to copy a small table of numbers.
+        if data.size <= FEW_CELLS and all(isinstance(t, np.dtype) and t.kind in "fiu" for t in data.dtypes.tolist()):
+            self.update(zip(data.columns.tolist(), np.ascontiguousarray(data.to_numpy(float).T), strict=True))
 
     def __missing__(self, name: str) -> Values:
         self[name] = column_values(self.data[name])
@@ -105,20 +110,16 @@ def is_missing(values: Values) -> np.ndarray:
     return values.codes < 0 if isinstance(values, Factor) else np.isnan(values)
 
 
-def part_values(part: Part, values: np.ndarray, row_names: pd.Index) -> np.ndarray:
-    """Apply a part's function and power, refusing the rows where it has no value."""
-    result = values
-    with np.errstate(all="ignore"):
-        if part.function:
-            result = {"log": np.log, "sqrt": np.sqrt}[part.function](result)
-        if part.power != 1:
-            result = result**part.power
-        # Squares of anything larger overflow.
-        if np.abs(result).max(initial=0) < 1e150:
-            return result
-        bad = ~(np.abs(result) < 1e150) & ~np.isnan(values)
-    if not bad.any():
-        return result
+def part_values(part: Part, values: np.ndarray) -> np.ndarray:
+    """Apply a part's function and power."""
+    result = {"log": np.log, "sqrt": np.sqrt}[part.function](values) if part.function else values
+    return result if part.power == 1 else result**part.power
+
+
+def require_defined(part: Part, values: np.ndarray, row_names: pd.Index) -> None:
+    """Refuse the rows that have a value for which the part has none."""
+    if not (bad := ~(np.abs(part_values(part, values)) < LARGEST) & ~np.isnan(values)).any():
+        return
     where = f"{rows_named(row_names[bad])} ({listing(f'{value:g}' for value in np.unique(values[bad])[:3])})"
     if part.is_plain:
         raise InputError(f"`{part.column}` is infinite or too large in {where}. Treat that value as missing.")

@@ -12,7 +12,7 @@ def explained_by(reduction: Reduction, basis: Basis, column: int) -> tuple[np.nd
     """The design columns that reproduce `column`, and the rounding error in that; None if the basis does not."""
     target = reduction.r[:, column]
     along = basis.q.T @ target
-    shares = np.abs(linalg.solve_triangular(basis.triangle, along, check_finite=False))
+    shares = np.abs(linalg.lapack.dtrtrs(basis.triangle, along)[0])
     error = float(reduction.noise[column] + shares @ reduction.noise[basis.kept])
     if np.linalg.norm(target - basis.q @ along) > error:
         return None
@@ -36,8 +36,10 @@ def leak(reduction: Reduction, basis: Basis, saturated: bool) -> tuple[np.ndarra
     With as many columns as rows everything fits, so only a single column counts then.
     """
     together = None if saturated else explained_by(reduction, basis, -1)
+    if not (saturated or together):
+        return None
     closest = np.abs(reduction.response @ reduction.r[:, :-1]).argmax(keepdims=True)
-    if (saturated or together) and reduction.lengths[closest] > 0:
+    if reduction.lengths[closest] > 0:
         single = reduction.basis(closest)
         return explained_by(reduction, Basis(closest, single.q, single.triangle), -1) or together
     return together

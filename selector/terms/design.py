@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from selector.terms.columns import Factor, Values, part_values
+from selector.terms.columns import LARGEST, Factor, Values, part_values, require_defined
 from selector.terms.term import Part, Term
 
 
@@ -27,6 +27,8 @@ class Coding:
         return range(1 if count > 1 and term.key - {part} in self._margins else 0, count)
 
     def width(self, term: Term) -> int:
+        if not self.levels:
+            return 1
         return math.prod(len(self.coded_levels(term, part)) for part in term.parts if part.column in self.levels)
 
     def column_names(self, term: Term) -> list[str]:
@@ -40,24 +42,28 @@ class Coding:
         ]
         return [":".join(choice) for choice in itertools.product(*names)]
 
+    @np.errstate(all="ignore")
     def matrix(
         self, terms: Sequence[Term], values: Mapping[str, Values], row_names: pd.Index, intercept: bool = False
     ) -> np.ndarray:
         """The terms' columns side by side, each contiguous in memory."""
-        widths = [self.width(term) for term in terms]
-        matrix = np.empty((len(row_names), intercept + sum(widths)), order="F")
+        matrix = np.empty((len(row_names), intercept + sum(map(self.width, terms))), order="F")
         matrix[:, :intercept] = 1
-        start = int(intercept)
-        for term, width in zip(terms, widths, strict=True):
-            blocks = [self._block(term, part, values[part.column], row_names) for part in term.parts]
-            for position, (first, *others) in enumerate(itertools.product(*blocks), start):
+        position = int(intercept)
+        for term in terms:
+            blocks = [self._block(term, part, values[part.column]) for part in term.parts]
+            for first, *others in itertools.product(*blocks):
                 matrix[:, position] = first
                 for other in others:
                     matrix[:, position] *= other
-            start += width
+                position += 1
+        if not max(matrix.max(initial=0), -matrix.min(initial=0)) < LARGEST:
+            for part in (part for term in terms for part in term.parts):
+                if isinstance(column := values[part.column], np.ndarray):
+                    require_defined(part, column, row_names)
         return matrix
 
-    def _block(self, term: Term, part: Part, values: Values, row_names: pd.Index) -> list[np.ndarray]:
+    def _block(self, term: Term, part: Part, values: Values) -> list[np.ndarray]:
         if isinstance(values, Factor):
             block = [values.codes == code for code in self.coded_levels(term, part)]
             if (unseen := values.codes < 0).any():
@@ -66,4 +72,4 @@ class Coding:
                 shares = (shares / shares.sum())[self.coded_levels(term, part)]
                 return [np.where(unseen, share, dummy) for share, dummy in zip(shares, block, strict=True)]
             return block
-        return [part_values(part, values, row_names)]
+        return [part_values(part, values)]

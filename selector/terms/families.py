@@ -28,7 +28,7 @@ class Family:
 
     def null_eta(self, y: np.ndarray, weights: np.ndarray, offset: np.ndarray) -> np.ndarray:
         """The fit of the intercept alone."""
-        return np.full(len(y), self.link(np.average(y, weights=weights)))
+        return np.full(len(y), self.link(weights @ y / weights.sum()))
 
     def saturated_log_likelihoods(self, y: np.ndarray) -> np.ndarray:
         return np.zeros(len(y))

@@ -232,6 +232,7 @@ class Problem(Question):
     def _reduce(self) -> None:
         by_name = [self.definitions[name] for name in self._spans]
         matrix = self.coding.matrix([*by_name, self.response_term], self.values, self.index)
+        self.y = matrix[:, -1].copy()
         self._adopt(reduce_design(matrix, self.weights))
         if not self.law.is_least_squares:
             self.likelihood = self._likelihood_of(matrix[:, :-1])
@@ -257,9 +258,10 @@ class Problem(Question):
         leaking, error = dependence.leak(reduction, basis, self.saturated) or ((), reduction.noise[-1])
         self.leak = self.ordered(self._owners[column] for column in leaking)
         self.perfect_rss = float(error**2 * self.tss)  # At or below this, what is left is rounding.
-        rss_full = float(np.sum(reduction.residual(basis) ** 2)) * self.tss
-        self.s2 = None if self.saturated or self.leak else rss_full / (self.n - self.p_full)
-        if not self.law.is_least_squares:  # The deviance takes the place of every sum of squares.
+        if self.law.is_least_squares:
+            rss_full = float(np.sum(reduction.residual(basis) ** 2)) * self.tss
+            self.s2 = None if self.saturated or self.leak else rss_full / (self.n - self.p_full)
+        else:  # The deviance takes the place of every sum of squares.
             self.tss = self._null_deviance()
             self.perfect_rss, self.s2 = 1e-10 * self.tss, None
             if self.tss < 1e-20 * (self.row_weights @ self.y):

@@ -26,10 +26,10 @@ def outcomes(values: Values) -> tuple[str, ...]:
             return tuple(values.levels[code] for code in seen[np.argsort(-counts[seen], kind="stable")])
         levels = [values.levels[code] for code in seen[::-1]]
         return tuple(sorted(levels, key=lambda level: bool(_NO_EVENT.match(level))))
-    if len(pd.unique(values[:GLANCE])) > 3:
+    if len({value for value in values[:GLANCE].tolist() if value == value}) > 2:
         return ()
-    distinct = pd.unique(values[~np.isnan(values)])
-    return tuple(map(level_name, sorted(distinct.tolist(), reverse=True))) if len(distinct) == 2 else ()
+    low, high = float(np.fmin.reduce(values, initial=np.inf)), float(np.fmax.reduce(values, initial=-np.inf))
+    return (level_name(high), level_name(low)) if low < high and not ((values > low) & (values < high)).any() else ()
 
 
 def are_counts(values: Values) -> bool:
@@ -39,7 +39,7 @@ def are_counts(values: Values) -> bool:
 def event_indicator(name: str, values: Values, event: object) -> tuple[str, np.ndarray]:
     """The event's name, and 1 in the rows that have it. Every other value is 0, and missing stays missing."""
     if event is None and isinstance(values, np.ndarray) and (offered := outcomes(values)):
-        return offered[0], np.where(np.isnan(values), np.nan, values == np.nanmax(values))
+        return offered[0], np.where(np.isnan(values), np.nan, values == float(offered[0]))
     factor = values if isinstance(values, Factor) else as_factor(pd.Series(values))
     if event is None:
         if len(offered := outcomes(values)) != 2:
