@@ -1,10 +1,11 @@
 """`python app.py` serves the dashboard; a WSGI server takes `app:server`."""
 
-from selector.cli import main
-from selector.ui.app import create_app
-
 if __name__ == "__main__":
+    from selector.cli import main
+
     main()
 else:
+    from selector.ui.app import create_app
+
     app = create_app()
     server = app.server

@@ -1,10 +1,10 @@
 """Assembles the dashboard."""
 
 import functools
-import gc
 import importlib
 import sys
 import threading
+import time
 from importlib.metadata import version
 from importlib.resources import files
 from typing import Any
@@ -14,6 +14,7 @@ from dash import ClientsideFunction, Dash, Input, Output, State
 from pydantic import ValidationError
 from threadpoolctl import threadpool_limits
 
+from selector import importing
 from selector.analysis.analysis import Analysis
 from selector.analysis.links import from_link
 from selector.hosting.site import Site, Visit
@@ -27,6 +28,7 @@ from selector.ui.respond import Request, respond
 from selector.ui.routes import add_routes
 
 SWITCH_SECONDS = 0.001
+FIRST_SCREEN_SECONDS = 1.2
 
 
 def create_app(site: Site | None = None) -> Dash:
@@ -77,13 +79,15 @@ def create_app(site: Site | None = None) -> Dash:
     data_rows.register(app, analysis_of)
     export.register(app.server, lambda tab: Visit(site, visitor(), tab))
 
-    # Both load while the browser is still fetching its scripts.
     threading.Thread(target=_finish_loading, daemon=True).start()
-    warm_up()
     return app
 
 
 @functools.cache
 def _finish_loading() -> None:
-    importlib.import_module("statsmodels.regression.linear_model")
-    gc.freeze()  # Or each full collection would walk through every library, and hold all clicks up meanwhile.
+    """While the browser reads its scripts, what every first screen needs; the kernels once it has drawn that."""
+    with importing.for_good():
+        importlib.import_module("statsmodels.regression.linear_model")
+        importlib.import_module("statsmodels.nonparametric.smoothers_lowess")
+    time.sleep(FIRST_SCREEN_SECONDS)
+    warm_up()
