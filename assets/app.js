@@ -1,10 +1,11 @@
 // The page's state is one link. What the user does goes to the server with it, one request at a time, and the
 // reply holds the next link and the views that changed.
 window.selector = (() => {
-  const [FIRST_POLLS, FIRST_POLL_MS, POLL_MS, SLOWEST_POLL_MS] = [5, 200, 500, 3000];
+  const [FIRST_POLLS, FIRST_POLL_MS, POLL_MS, SLOWEST_POLL_MS] = [8, 100, 500, 3000];
   const tab = crypto.getRandomValues(new Uint32Array(3)).join("-");
   const state = { link: null, waiting: null, drawn: {} };
   const drawing = new Set();
+  const belowTheFold = new Map();
   let queue = [], sent = null, uploads = 0, poll, largestFile, serial = 0, sentAt, searching, polls = 0, failed = false;
 
   const set = (id, props) => selector.show(id, props) || window.dash_clientside.set_props(id, props);
@@ -29,7 +30,7 @@ window.selector = (() => {
   function receive(reply, limit) {
     largestFile = limit;
     if (!reply) return openAddress();
-    const { link, waiting, drawn, updates } = reply;
+    const { link, waiting, drawn, updates } = reply, scrolled = scrollY > 0;
     // If the address has moved on meanwhile, its entry is not this reply's to write.
     if (location.hash !== `#${link}` && !queue.some((action) => action.fromAddress)) {
       // A link that would not open stays in the history, where Back finds it.
@@ -38,7 +39,11 @@ window.selector = (() => {
     } else if (!history.state) selector.remember(link, false);
     Object.assign(state, { link, waiting, drawn });
     document.body.dataset.screen = reply.screen;
-    for (const [id, props] of Object.entries(updates)) set(id, props);
+    for (const [id, props] of Object.entries(updates)) {
+      // The table of models is slow to draw, so while it is out of sight it follows a frame later.
+      if (id.startsWith("model-table") && (!scrolled || belowTheFold.size)) belowTheFold.set(id, { ...belowTheFold.get(id), ...props });
+      else set(id, props);
+    }
     if (sent.length || reply.notice || failed) notify(reply.notice);
     [searching, failed] = [reply.searching, false];
     dispatchEvent(new CustomEvent("selector:reply", { detail: reply }));
@@ -59,20 +64,29 @@ window.selector = (() => {
     finish();
   }
 
-  function finish() {
+  const nextFrame = () => new Promise(requestAnimationFrame);
+
+  async function finish() {
+    const wasPoll = !sent?.length;
     sent = null;
     if (queue.length) return send();
     // React draws before the next frame, and plots may take a little longer.
-    requestAnimationFrame(async () => {
-      await Promise.allSettled(drawing);
-      if (!isIdle()) return;
-      // Showing a large search's news takes time from it and from the user, so that is asked for less often.
-      clearTimeout(poll);
-      const pause = (polls < FIRST_POLLS ? FIRST_POLL_MS : POLL_MS) + 3 * (performance.now() - sentAt);
-      if (searching && !sent) poll = setTimeout(send, failed ? SLOWEST_POLL_MS : Math.min(pause, SLOWEST_POLL_MS));
-      document.body.classList.remove("busy");
-      dispatchEvent(new Event("selector:settled"));
-    });
+    await nextFrame();
+    await Promise.allSettled(drawing);
+    if (isIdle()) dispatchEvent(new Event("selector:shown"));
+    if (belowTheFold.size) {
+      await new Promise((afterPaint) => setTimeout(afterPaint));
+      belowTheFold.forEach((props, id) => set(id, props));
+      belowTheFold.clear();
+      await nextFrame();
+    }
+    if (!isIdle()) return;
+    // Showing a large search's news takes time from it and from the user, so that is asked for less often.
+    clearTimeout(poll);
+    const pause = (polls < FIRST_POLLS ? FIRST_POLL_MS : POLL_MS) + (wasPoll ? 3 * (performance.now() - sentAt) : 0);
+    if (searching && !sent) poll = setTimeout(send, failed ? SLOWEST_POLL_MS : Math.min(pause, SLOWEST_POLL_MS));
+    document.body.classList.remove("busy");
+    dispatchEvent(new Event("selector:settled"));
   }
 
   function notify(notice) {

@@ -1,15 +1,11 @@
 // A cloud of plain dots is painted on a canvas, since plotly spends 0.03 ms on each as SVG. plotly keeps the trace,
 // unseen, and so still answers hovers and clicks.
 selector.dots = (() => {
-  const [MOST_ALONE, MOST_AMONG_MANY] = [400, 100];
-  const isCloud = ({ mode, x, marker, error_y }, most) =>
-    mode === "markers" && x.length > most && typeof marker?.color === "string" && !marker.symbol && !marker.line?.width && !error_y;
+  const MOST_AS_SVG = 100;
+  const isCloud = ({ mode, x, marker, error_y }) =>
+    mode === "markers" && x.length > MOST_AS_SVG && typeof marker?.color === "string" && !marker.symbol && !marker.line?.width && !error_y;
 
-  function taken(traces, box) {
-    const most = box.closest(".plots") ? MOST_AMONG_MANY : MOST_ALONE;
-    return traces.map((trace) => (isCloud(trace, most) ? { ...trace, mode: "none", painted: true } : trace));
-  }
-
+  const taken = (traces) => traces.map((trace) => (isCloud(trace) ? { ...trace, mode: "none", painted: true } : trace));
   const restored = (traces) => traces.map((trace) => (trace.painted ? { ...trace, mode: "markers" } : trace));
 
   function paint(graph) {

@@ -119,6 +119,11 @@
     target.focus();
   };
 
+  selector.Card = function Card(given) {
+    const { id, className = "", children } = selector.useShown(given);
+    return h("section", { id, className: `card ${className}` }, children);
+  };
+
   selector.build = build;
   selector.Markup = function Markup(given) {
     const { id, className, tree } = selector.useShown(given);

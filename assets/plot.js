@@ -56,7 +56,7 @@
       if (drawnAt?.figure === figure && drawnAt.width === width && drawnAt.height === height) return;
       latest.current.drawnAt = { figure, width, height };
       const layout = drawnAt?.figure === figure ? graph.current.layout : structuredClone(figure.layout);
-      const drawn = Plotly.react(graph.current, selector.dots.taken(figure.data, box.current), { ...layout, width, height }, CONFIG).then(redrawn);
+      const drawn = Plotly.react(graph.current, selector.dots.taken(figure.data), { ...layout, width, height }, CONFIG).then(redrawn);
       selector.drawing.add(drawn);
       drawn.finally(() => selector.drawing.delete(drawn));
       if (drawnAt) return;

@@ -78,14 +78,15 @@ def row_figure(plot: RowPlot, index: pd.Index, names_of: RowNames, notable: np.n
         "hovertemplate": "%{text}<br>%{x:.6~g}, %{y:.6~g}<extra></extra>",
     }
     labels = _labels(plot.x[notable], plot.y[notable], names_of(index[notable]), x_span, y_span)
-    margin = {"l": 48, "r": 10, "t": 8, "b": 36}
+    # With room for half of a number at the right, plotly need not measure the ticks' labels.
+    margin, ticks = {"l": 48, "r": 15, "t": 8, "b": 36}, plot.x_ticks or {"ticklabeloverflow": "allow"}
     if len(plot.x) > 2 * SAMPLED_POINTS and len(shown) < len(plot.x):
         words = thinning_words(f"{len(shown):,}", len(plot.x))
         labels.append(note(words, 1, 1, xref="paper", yref="paper", yanchor="bottom"))
         margin["t"] = 16
     return figure(
         [points(x, y, marker=marker, meta=on_click("pick_row", index[shown]), **hover), *plot.guides],
-        xaxis=axis(plot.x_title, x_span, 34, **plot.x_ticks),
+        xaxis=axis(plot.x_title, x_span, 34, **ticks),
         yaxis=axis(plot.y_title, y_span, 30),
         annotations=labels,
         margin=margin,

@@ -26,7 +26,7 @@ class _Local(Component):
 
     def __init__(self, **props: Any) -> None:
         self._type, self._valid_wildcard_attributes = type(self).__name__, []
-        self._prop_names = ["id", "className", "tree", "figure", "marks", "message"]
+        self._prop_names = ["id", "children", "className", "tree", "figure", "marks", "message"]
         super().__init__(**props)
 
 
@@ -36,6 +36,10 @@ class Markup(_Local):
 
 class Plot(_Local):
     """Shows `figure`, or `message` in its place, and rings `marks` without drawing the figure again."""
+
+
+class Card(_Local):
+    """A card whose `className` a view sets."""
 
 
 class Stage(_Local):

@@ -16,6 +16,7 @@ from selector.search.fragility import fragile_rows
 from selector.search.ranking import with_criterion
 from selector.ui import model_panel
 from selector.ui.components import (
+    Card,
     Markup,
     Plot,
     Screen,
@@ -47,10 +48,12 @@ LAYOUT = [
     Markup(id="diagnosed-model", className="card"),
     html.Div(
         [
-            *(card(Markup(id=f"{kind}-head", className="card-head"), Plot(id=f"{kind}-plot")) for kind in PLOTS),
             *(
-                card(Markup(id=f"{kind}-head", className="card-head"), Plot(id=f"{kind}-plot"))
-                for kind in diagnostics.OF_TERM
+                Card(
+                    id=f"{kind}-card",
+                    children=[Markup(id=f"{kind}-head", className="card-head"), Plot(id=f"{kind}-plot")],
+                )
+                for kind in (*PLOTS, *diagnostics.OF_TERM)
             ),
             Markup(id="focus", className="card"),
         ],
@@ -177,8 +180,13 @@ def _fragile_rows(analysis: Analysis) -> Tree:
 
 
 def _heading(id: str, words: Tree) -> View:
-    """A card with no heading is hidden."""
-    return markup_view(id, lambda _: el("h2", words) if words else None)
+    return markup_view(id, lambda _: el("h2", words))
+
+
+def _placing(kind: str, shown: bool, least_squares: bool) -> View:
+    """There is a card for every plot of every family."""
+    place = "unused" if not shown else "" if least_squares else "wide" if kind in ("residuals", "qq") else "leading"
+    return View(f"{kind}-card", "className", lambda _: place)
 
 
 def _views(analysis: Analysis) -> Iterator[View]:
@@ -188,8 +196,9 @@ def _views(analysis: Analysis) -> Iterator[View]:
     titles, least_squares = diagnostics.diagnostics_for(analysis.problem), analysis.problem.law.is_least_squares
     for kind in PLOTS:
         shown = kind in (LEAST_SQUARES_PLOTS if least_squares else titles)
-        yield _heading(f"{kind}-head", defined(plotted_statistic(analysis, kind), titles[kind]) if shown else "")
+        yield _placing(kind, shown, least_squares)
         if shown:
+            yield _heading(f"{kind}-head", defined(plotted_statistic(analysis, kind), titles[kind]))
             yield from diagnostic_views(f"{kind}-plot", kind)
     yield _heading("anova-head", f"Analysis of {'variance' if least_squares else 'deviance'}")
     for kind, (title, _) in diagnostics.OF_TERM.items():

@@ -58,7 +58,7 @@ def layout(limits: Limits) -> Component:
         html.Main(
             [
                 *main,
-                Markup(tree=_skip("Back to the screens", "#tabs [aria-current]")),
+                Markup(className="skip-back", tree=_skip("Back to the screens", "#tabs [aria-current]")),
                 Markup(id="working", tree=el("label", "Working…", el("progress"))),
             ]
         ),
