@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def for_good() -> Iterator[None]:
-    """What exists afterwards is never collected, or each full collection would walk every library and hold clicks up."""
+    """All that exists by the end is spared later collections, which would otherwise hold clicks up."""
     gc.disable()
     try:
         yield

@@ -251,13 +251,6 @@ class Analysis:
 
         return self.kept(("path", self.problem_key, options), compute)
 
-    @cached_property
-    def step(self) -> int:
-        """The step on show: that of the selected model if it is on the path, or else the last one looked at."""
-        models, looked_at = [stage.terms for stage in self.path.stages], self.spec.view.step
-        step = len(models) - 1 if looked_at is None else min(looked_at, len(models) - 1)
-        return models.index(self.selected) if self.selected != models[step] and self.selected in models else step
-
     def model_ids(self, models: Iterable[Iterable[str]]) -> list[str]:
         """Short names for clicks to send back. They lapse when the list of candidates changes."""
         bits = {term: 1 << place for place, term in enumerate(self.problem.terms)}

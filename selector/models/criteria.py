@@ -29,9 +29,7 @@ class Criterion:
     label: str
     meaning: str
     written: str  # The formula as a reader would want it.
-    formula: (
-        Formula  # Of the problem, a sum of squares or deviance and the parameter count; rises with RSS once signed.
-    )
+    formula: Formula  # Of the problem, the RSS or deviance, and p; once signed, it rises with RSS.
     larger_is_better: bool = False
     is_information: bool = False  # On the −2 log-likelihood scale, where a difference of 2 is small.
     needs_s2: bool = False

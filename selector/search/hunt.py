@@ -11,12 +11,12 @@ import numpy as np
 
 from selector.search import routes
 from selector.search.kernel import arrays, loader
-from selector.search.kernel.arrays import BY_CRITERION, BY_SIZE, CLOSED, Scratch, Space
+from selector.search.kernel.arrays import BY_CRITERION, BY_SIZE, CLOSED, HALT, STOP_AT, Scratch, Space
 from selector.search.proof import Proof
 from selector.search.space import Found, Prices, joined
 
 # Turns are measured in the kernel's rough nanoseconds.
-SHORTEST_TURN, FIRST_TURN, LONGEST_TURN, ENDLESS = 150_000, 300_000, 20_000_000, 2**62
+SHORTEST_TURN, FIRST_TURN, LONGEST_TURN = 150_000, 300_000, 20_000_000
 MOST_THREADS = 8
 QUICK_SECONDS = 0.25  # Most searches end within this, and are left to get on with it.
 
@@ -100,7 +100,7 @@ class Hunt:
         with self._changed:
             self._stopped = True
             for scratch in self._busy.values():
-                scratch.allowance[1] = ENDLESS
+                scratch.allowance[STOP_AT] = HALT
             self._changed.notify_all()
 
     @property
@@ -188,7 +188,7 @@ class Hunt:
                 if turn := self._claim(activity, worker, scratch, allowance):
                     break
                 for other, began_with in self._sharing.items():
-                    self._busy[other].allowance[1] = began_with - SHORTEST_TURN
+                    self._busy[other].allowance[STOP_AT] = began_with - SHORTEST_TURN
                 self._changed.wait()
             else:
                 self.stop()

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from selector.errors import InputError
-from selector.search.kernel.arrays import Space
+from selector.search.kernel.arrays import NEEDED, NEEDY, Space
 from selector.search.space import Found
 from selector.terms.problem import Problem
 from selector.terms.reduction import Reduction
@@ -26,7 +26,7 @@ def subsets_of(space: Space, rank: int) -> np.ndarray:
         if space.forced[term] or not widths[term]:
             continue
         fits = (columns + widths[term] - surplus <= space.largest) & (additions < space.largest)
-        parents = np.flatnonzero(fits & blocks[:count, space.needs[space.needs[:, 0] == term, 1]].all(axis=1))
+        parents = np.flatnonzero(fits & blocks[:count, space.needs[space.needs[:, NEEDY] == term, NEEDED]].all(axis=1))
         grown = count + len(parents)
         if grown > MOST_LISTED:
             raise InputError(

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from selector.models.criteria import Criterion
-from selector.search.kernel.arrays import Space, aligned, padded, tie_width
+from selector.search.kernel.arrays import NEEDY, Space, aligned, padded, tie_width
 from selector.terms.problem import Problem
 from selector.terms.reduction import EPSILON, Reduction
 
@@ -72,7 +72,7 @@ def new_space(
     starts, is_forced = np.zeros(len(widths) + 1, np.int64), np.zeros(len(widths), np.int8)
     starts[1:], is_forced[list(forced)] = np.cumsum(widths), 1
     links = np.array(needs, np.int64).reshape(-1, 2)
-    order = np.argsort(-np.bincount(links[:, 0], minlength=len(widths)), kind="stable")
+    order = np.argsort(-np.bincount(links[:, NEEDY], minlength=len(widths)), kind="stable")
     perfect = max(perfect, float(reduction.noise[-1]) ** 2)
     return Space(rows, columns, reduction.noise, starts, is_forced, links, order, height, int(largest), perfect)
 

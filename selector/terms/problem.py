@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from selector.errors import InputError, counted, listing, one_of, quoted
 from selector.terms import checks, dependence
-from selector.terms.columns import Columns, with_text_names
+from selector.terms.columns import Columns, Factor, with_text_names
 from selector.terms.defaults import default_candidates
 from selector.terms.design import Coding
 from selector.terms.families import FAMILIES
@@ -125,6 +125,8 @@ class Problem(Question):
     def on_rows(self, positions: np.ndarray, added: Mapping[str, np.ndarray] | None = None) -> "Problem":
         """The same question, asked afresh of some of this problem's rows. `added` columns join the candidates."""
         added = added or {}
+        factors = {name: values for name, values in self.values.items() if isinstance(values, Factor)}
+        reference = {name: factor.levels[0] for name, factor in factors.items() if (factor.codes[positions] == 0).any()}
         return Problem(
             self.data[list(self.values)].iloc[np.arange(self.rows.total)[self.rows.used][positions]].assign(**added),
             self.response,
@@ -135,6 +137,7 @@ class Problem(Question):
             self.convention,
             hierarchy=self.hierarchy,
             missing_as_category=self.missing_as_category,
+            reference=reference,
             event=self.event,
             exposure=self.exposure,
             scale_errors=self.scale_errors,

@@ -17,7 +17,6 @@ from selector.ui.components import (
     Screen,
     Tree,
     View,
-    button,
     card,
     checkbox,
     el,
@@ -30,6 +29,7 @@ from selector.ui.components import (
     prose,
     select,
 )
+from selector.ui.tabs import tab_strip
 
 PARTS = {"columns": "Columns", "rows": "Rows", "correlations": "Correlations"}
 ENCODING_HINT = "If letters look wrong, name the encoding, such as cp1251 or shift_jis. The analysis starts afresh."
@@ -105,12 +105,7 @@ def _options(analysis: Analysis) -> Tree:
 
 
 def _tabs(analysis: Analysis) -> Tree:
-    shown = analysis.spec.view.data_view
-    tabs = (
-        button(title, ["look", "data_view", name], id=f"data-{name}", aria_current="page" if name == shown else None)
-        for name, title in PARTS.items()
-    )
-    return el("nav", *tabs, aria_label="Parts")
+    return tab_strip(PARTS, analysis.spec.view.data_view, ["look", "data_view"], "data", "Parts")
 
 
 def _views(analysis: Analysis) -> Iterator[View]:

@@ -10,6 +10,7 @@ from selector.errors import counted
 from selector.figures import diagnostics
 from selector.figures.numbers import brief, digits, fixed, p_text, score
 from selector.models.comparison import additions
+from selector.models.differences import differences
 from selector.models.moves import DF, P_VALUE
 from selector.models.opened import PARTIAL, SEQUENTIAL
 from selector.search.fragility import fragile_rows
@@ -158,7 +159,7 @@ def _fragile_rows(analysis: Analysis) -> Tree:
     changes = found.changes.head(MOST_LISTED)
 
     def line(number: int, label: str, terms: tuple[str, ...]) -> Tree:
-        change = [f"+ {t}" for t in terms if t not in found.winner] + [f"− {t}" for t in found.winner if t not in terms]
+        change = differences(found.winner, terms).signed
         cells = [
             el("td.name", link(label, ["pick_row", number])),
             name_cell("  ".join(change)),

@@ -26,6 +26,7 @@ from selector.ui import (
 from selector.ui.components import Markup, Tree, View, button, el, group, markup_view, select, sheet_menu
 from selector.ui.lab import study
 from selector.ui.learn import catalogue, demos, panel, presenter
+from selector.ui.tabs import tab_strip
 
 SCREENS = {
     module.SCREEN.name: module.SCREEN
@@ -111,22 +112,15 @@ def _row_count(analysis: Analysis) -> Tree:
 
 def _tabs(analysis: Analysis) -> Tree:
     pins, shown = len(analysis.spec.pinned), analysis.spec.view.screen
-    tabs = (
-        button(
-            screen.title + (f" ({pins})" if name == "compare" and pins else ""),
-            ["look", "screen", name],
-            id=f"tab-{name}",
-            aria_current="page" if name == ("learn" if shown in UNDER_LEARN else shown) else None,
-        )
-        for name, screen in SCREENS.items()
-        if name not in UNDER_LEARN
-    )
+    titles = {name: screen.title for name, screen in SCREENS.items() if name not in UNDER_LEARN}
+    titles["compare"] += f" ({pins})" if pins else ""
+    tabs = tab_strip(titles, "learn" if shown in UNDER_LEARN else shown, ["look", "screen"], "tab", "Screens")
     skips = (
         _skip(f"Skip to {words}", css)
         for words, css in SKIPS.items()
         if css != "#selected-model" or shown in WITH_MODEL_PANEL
     )
-    return group(el("nav", *tabs, aria_label="Screens"), *skips)
+    return group(tabs, *skips)
 
 
 def _skip(words: str, css: str) -> Tree:

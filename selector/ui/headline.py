@@ -6,6 +6,7 @@ from selector.analysis.analysis import Analysis
 from selector.analysis.goals import GOALS
 from selector.errors import counted, listing, quoted
 from selector.models.criteria import NEAR_BEST
+from selector.models.differences import differences
 from selector.models.printing import brief_formula, formula, shortened
 from selector.ui.components import Markup, Tree, button, el, group, link, markup_view, prose, select
 from selector.ui.headings import about
@@ -53,8 +54,8 @@ def _rivals(analysis: Analysis) -> Tree:
     opening = f"{others.capitalize()} {within}"
     if ranking.simplest == ranking.winner:
         return f"{opening}, and {'it is no' if count == 1 else 'none is'} simpler."
-    dropped = [shortened(term, 24) for term in ranking.winner if term not in ranking.simplest]
-    added = [shortened(term, 24) for term in ranking.simplest if term not in ranking.winner]
+    changes = differences(ranking.winner, ranking.simplest)
+    added, dropped = ([shortened(term, 24) for term in terms] for terms in changes)
     words = None
     if len(ranking.simplest) > 5 and dropped and len(dropped) + len(added) < len(ranking.simplest):
         words = f"the winner without {listing(dropped, 4)}" + (f", with {listing(added, 4)}" if added else "")

@@ -9,6 +9,7 @@ from selector.analysis.analysis import Analysis
 from selector.errors import counted
 from selector.figures.numbers import decimals_of
 from selector.models.criteria import DEVIANCE, PARAMETERS
+from selector.models.differences import differences
 from selector.models.printing import formula
 from selector.ui.components import Markup, Tree, View, card, el, group, markup_view
 from selector.ui.grid import GRID_OPTIONS
@@ -74,11 +75,7 @@ def _told_apart(terms: tuple[str, ...], winner: tuple[str, ...]) -> str:
     """Models too long for the column would all look alike, so they are given by how they differ from the first."""
     if len(whole := formula(terms)) <= LONGEST_SPELLED or terms == winner:
         return whole
-    inside, first = set(terms), set(winner)
-    changes = [f"− {term}" for term in winner if term not in inside] + [
-        f"+ {term}" for term in terms if term not in first
-    ]
-    return min(whole, " ".join(["#1", *changes]), key=len)
+    return min(whole, differences(winner, terms).from_first, key=len)
 
 
 def _records(analysis: Analysis, models: pd.DataFrame, **more: Any) -> list[dict[str, Any]]:

@@ -21,6 +21,7 @@ from selector.hosting.site import Visit
 from selector.hosting.store import StoreTrouble
 from selector.hosting.tasks import SEARCH
 from selector.hosting.uploads import MissingUpload
+from selector.models.differences import differences
 from selector.models.printing import formula
 from selector.terms.columns import StrayText
 from selector.ui import frame, share
@@ -236,7 +237,7 @@ def _what_changed(before: Analysis, after: Analysis) -> Notice:
     old, new = before.ranking.table.iloc[0], after.ranking.table.iloc[0]
     was, now = set(before.spec.data.excluded_rows), set(after.spec.data.excluded_rows)
     deed = f"{'Without' if now - was else 'With'} {listing(after.row_names(sorted(now ^ was)), 3)}"
-    gains, losses = ([term for term in a["terms"] if term not in b["terms"]] for a, b in ((new, old), (old, new)))
+    gains, losses = differences(old["terms"], new["terms"])
     changes = [f"{verb} `{formula(terms, 6)}`" for verb, terms in (("gains", gains), ("loses", losses)) if terms]
     so_far = " so far" if after.search.running else ""
     outcome = f"the winner{so_far} {' and '.join(changes) or 'keeps its terms'}"

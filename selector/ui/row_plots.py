@@ -65,25 +65,27 @@ def row_plot_views(id: str, kind: str, term: Callable[[Analysis], str] | None = 
         return row_figure(plot(analysis), analysis.problem.index, analysis.row_names, notable)
 
     def marks(analysis: Analysis) -> list[Mark]:
-        picked, index = analysis.spec.view.row, analysis.problem.index
-        if picked is None or picked not in index:
+        if (picked := _picked(analysis)) is None:
             return []
-        return plot(analysis).marks(index.get_loc(picked), *analysis.row_names([picked]))
+        return plot(analysis).marks(analysis.problem.index.get_loc(picked), *analysis.row_names([picked]))
 
     return plot_views(id, figure, lambda analysis: (key(analysis), analysis.label), marks)
 
 
+def _picked(analysis: Analysis) -> int | None:
+    row = analysis.spec.view.row
+    return row if row is not None and row in analysis.problem.index else None
+
+
 def exclude_button(analysis: Analysis) -> Tree:
-    picked = analysis.spec.view.row
-    if picked is None or picked not in analysis.problem.index:
+    if (picked := _picked(analysis)) is None:
         return None
     (name,) = analysis.row_names([picked])
     return button(f"Exclude {name}", ["exclude_row", picked], kind="exclude", title="Search again without this row")
 
 
 def picked_row(analysis: Analysis) -> Tree:
-    picked = analysis.spec.view.row
-    if picked is None or picked not in analysis.problem.index:
+    if (picked := _picked(analysis)) is None:
         return el("p.small", "Click a point to light up its row in every plot, and to exclude it.")
     facts = analysis.model.observations.loc[picked]
     outlying = by_row.studentized if analysis.problem.law.is_least_squares else by_row.likelihood_residuals

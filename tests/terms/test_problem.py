@@ -135,3 +135,10 @@ def test_a_table_in_place_of_a_problem_is_named(name):
 
 def test_the_log_of_the_response_is_no_default_candidate(shared_table):
     assert "transform" in Problem(shared_table("baseball.csv"), "logSalary").omitted["Salary"]
+
+
+def test_some_rows_keep_the_reference_level_if_they_hold_it():
+    data = pd.DataFrame({"g": list("abc") * 6, "y": np.arange(18.0) ** 2})
+    problem = Problem(data, "y", reference={"g": "c"})
+    assert problem.on_rows(np.arange(12)).coding.levels["g"] == ("c", "a", "b")
+    assert problem.on_rows(np.flatnonzero(data.g != "c")).coding.levels["g"] == ("a", "b")
