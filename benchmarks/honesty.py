@@ -34,7 +34,10 @@ def table(kind: str, random: np.random.Generator) -> pd.DataFrame:
 
 
 def truth() -> None:
-    print("| Rows | Truth | Cross-validation | At random | Bootstrap | At random | Order kept |\n|---|" + "--:|" * 6)
+    print(
+        "| Rows | Truth | Cross-validation | At random | Bootstrap | At random | Order kept | Blank |\n|---|"
+        + "--:|" * 7
+    )
     for kind in ("Independent", "Groups", "A series"):
         figures, groups = [], np.arange(ROWS) // GROUP if kind == "Groups" else None
         for seed in range(TABLES):
@@ -52,7 +55,8 @@ def truth() -> None:
                     "order" in check.scheme,
                 ]
             )
-        print(f"| {kind} |", *(f"{mean:.2f} |" for mean in np.nanmean(figures, axis=0)), flush=True)
+        means, blanks = np.nanmean(figures, axis=0), np.isnan(figures).any(axis=1).sum()
+        print(f"| {kind} |", *(f"{mean:.2f} |" for mean in means), f"{blanks} |", flush=True)
 
 
 if __name__ == "__main__":

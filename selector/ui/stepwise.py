@@ -156,6 +156,8 @@ def _summary(analysis: Analysis) -> Tree:
 
 
 def _step_head(analysis: Analysis) -> Tree:
+    if walk_job(analysis).result is None:
+        return el("h2", "Moves")
     step, last = step_on_show(analysis), len(path_on_show(analysis).stages) - 1
     model = formula(path_on_show(analysis).stages[step].terms, 7)
     return group(

@@ -35,7 +35,9 @@ BOOTSTRAP = Definition(
     "New rows, after allowing for the choice of terms",
     "R² − the mean of (a resample's R² on itself − its R² on the original rows)",
 )
-OUT_OF_BAG = replace(BOOTSTRAP, written="the mean R² of a resample's model on the groups or periods that it left out")
+OUT_OF_BAG = replace(
+    BOOTSTRAP, written="the mean R² of a resample's model on the groups that it left out, or on later periods"
+)
 SHRINKAGE = Definition(
     "Shrinkage", "How much of the apparent fit an estimate takes away.", "apparent R² − the estimate"
 )
@@ -159,7 +161,7 @@ def shrinkage(
     """Estimates of the R² that the procedure's model would have on new rows.
 
     The bootstrap draws whole `groups`, or with an `order` in time, whole blocks of consecutive times. A model learns
-    much of the groups or periods that it has seen, so it is then scored only on those that its resample left out.
+    much of the groups or periods that it has seen, so it is then scored only on other groups, or on later periods.
     """
     problem, order, settled = arranged(problem, groups, order)
     procedure, random = procedure_for(problem, method, criterion, **options), seeded(seed)
@@ -172,8 +174,8 @@ def shrinkage(
     apparent = _yes_no_scores(problem, everything, winner.predict(everything))
     out_of_bag = groups is not None or order is not None
     for _ in (progress or Progress()).track(range(resamples), at_least=2):
-        copies = _drawn(count, random, out_of_bag)[units]
-        rows, scored = np.repeat(everything, copies), np.flatnonzero(copies == 0) if out_of_bag else everything
+        copies, judges = _drawn(count, random, groups is not None, order is not None)
+        rows, scored = np.repeat(everything, copies[units]), everything[judges[units]]
         choice = tally.count(procedure.apply(sampler.sample(rows), progress=progress))
         predicted = choice.predict(everything)
         error = mean_deviance(problem, rows, scored, predicted[scored]) * sampler.weights.sum()
@@ -199,11 +201,11 @@ def shrinkage(
         measures.loc["heuristic"] = 1.0, _heuristic_slope(problem, winner)
     notes = {
         f"Stopped after {len(drawn):,} of {resamples:,} resamples.": len(drawn) < resamples,
-        f"The bootstrap draws {count:,} {'groups' if order is None else 'blocks of time'} whole, and scores each "
-        "resample's model on those left out.": out_of_bag,
-        "Those blocks still lie between ones that it has seen, so cross-validation in time order is stricter.": (
-            order is not None
+        f"The bootstrap draws {count:,} groups whole, and scores each resample's model on those left out.": (
+            groups is not None
         ),
+        f"The bootstrap draws {count:,} blocks of time whole, from before a random cut in the later half, and scores "
+        "each resample's model on the next two.": order is not None,
         "The bootstrap is blank: some resamples' models miss so wildly that their mean says nothing. "
         "Use cross-validation.": blank and wild,
         "PRESS is blank, because a row has leverage 1 and nothing can predict it from the others.": squares
@@ -218,12 +220,15 @@ def shrinkage(
     return Shrinkage(problem, procedure, winner.terms, table, press, optimism, drawn, said, measures, out_of_bag)
 
 
-def _drawn(count: int, random: np.random.Generator, leaves_some: bool) -> np.ndarray:
-    """How often a resample holds each unit."""
+def _drawn(count: int, random: np.random.Generator, grouped: bool, in_order: bool) -> tuple[np.ndarray, np.ndarray]:
+    """By unit: how often a resample holds it, and whether that resample's model is scored on it."""
+    if in_order:  # A block left out between two that were drawn would be too like them.
+        cut = random.integers((count + 1) // 2, count)
+        return np.bincount(random.integers(cut, size=count), minlength=count), np.isin(range(count), (cut, cut + 1))
     while True:
         copies = np.bincount(random.integers(count, size=count), minlength=count)
-        if not (leaves_some and copies.all()):
-            return copies
+        if not (grouped and copies.all()):
+            return copies, (copies == 0) | (not grouped)
 
 
 def _by_squares(sampler: Sampler, model: Choice) -> tuple[dict[str, float], float]:

@@ -62,13 +62,23 @@ def test_tuning_predicts_later_rows_from_earlier_ones():
     assert tuned_ridge(sample, times=times).penalty == min(RIDGE_PENALTIES, key=ridge_error)
 
 
-def test_resamples_take_blocks_of_consecutive_times_whole():
+def test_the_bootstrap_draws_earlier_blocks_whole_and_is_scored_on_the_next_two(monkeypatch):
+    problem, drawn, sample = series(), [], Sampler.sample
+    monkeypatch.setattr(Sampler, "sample", lambda self, rows=None: drawn.append(rows) or sample(self, rows))
+    shrunk = selector.shrinkage(problem, resamples=10, order="day")
+    data, blocks = problem.data, problem.data["day"].to_numpy() * 9 // 80
+    for rows, (terms, _, r2) in zip(drawn[1:], shrunk.resamples.itertuples(index=False), strict=True):
+        assert pd.Series(np.bincount(rows, minlength=80)).groupby(blocks).nunique().max() == 1
+        x, y = np.column_stack([np.ones(80), data[list(terms)]]), data["y"].to_numpy()
+        errors = (y - x @ np.linalg.lstsq(x[rows], y[rows])[0]) ** 2
+        cuts = range(max(5, blocks[rows].max() + 1), 9)
+        assert any(np.isclose(r2, 1 - errors[np.isin(blocks, (cut, cut + 1))].mean() / y.var()) for cut in cuts)
+    assert shrunk.corrected_r2 == pytest.approx(shrunk.resamples["original"].mean())
+
+
+def test_subsamples_take_blocks_of_consecutive_times_whole():
     problem = series()
     blocks = problem.data["day"] * 9 // 80
-    by_time, by_block = (
-        selector.shrinkage(problem, resamples=20, **how) for how in ({"order": "day"}, {"groups": blocks})
-    )
-    assert by_time.corrected_r2 == by_block.corrected_r2 < selector.shrinkage(problem, resamples=20).corrected_r2
     by_time, by_block = (
         selector.average_by_resampling(problem, samples=20, **how) for how in ({"order": "day"}, {"groups": blocks})
     )
