@@ -8,7 +8,8 @@ from scipy import linalg
 
 SLACK = 1e-6  # Of the largest penalty: how far a corner may be from the lasso's optimality conditions.
 DEPENDENT = 1e-10  # A unit column with less than this of its squared length left is explained by the others.
-DESCENT_POINTS = 60
+# The path is interpolated between these. A wide design has fewer, since each costs far more.
+DESCENT_POINTS, WIDE_DESCENT_POINTS, WIDE = 400, 60, 50
 
 
 class Corners(NamedTuple):
@@ -47,7 +48,8 @@ def lasso_corners(x: np.ndarray, y: np.ndarray, floor: float) -> Corners:
         sound = np.logical_and.accumulate(misses.max(axis=1) <= SLACK * largest)
         penalties, slopes = penalties[sound], slopes[sound]
         if penalties[-1] > lowest + SLACK * largest:
-            rest = np.geomspace(penalties[-1], max(lowest, SLACK * largest), DESCENT_POINTS)[1:]
+            points = WIDE_DESCENT_POINTS if len(gram) > WIDE else DESCENT_POINTS
+            rest = np.geomspace(penalties[-1], max(lowest, SLACK * largest), points)[1:]
             start = slopes[-1].copy()
             found = lasso_path(x, y, alphas=rest / len(x), precompute=gram, Xy=pull, coef_init=start, tol=1e-7)[1]
             penalties, slopes = np.r_[penalties, rest], np.vstack([slopes, found.T])
