@@ -15,7 +15,7 @@ from selector.hosting.uploads import MissingUpload
 from selector.terms.problem import Problem
 
 FIRST_WAIT = 0.25  # Most work ends within this, and so never shows a progress bar.
-HEAD_START = 0.05  # An unasked job lets the reply leave first.
+HEAD_START = 0.2  # An unasked job lets the reply leave, and a browser on the same machine draw it.
 FAULT = "Selector failed to work this out, through a fault of its own."
 
 # What is "whole" or "timed out" serves everyone who asks the same. What is "stopped" serves only the tabs that
