@@ -47,6 +47,7 @@ def _run(app: Dash, site: Site, listener: socket.socket, host: str, open_browser
         sockets=[listener],
         threads=THREADS,
         connection_limit=CONNECTIONS,
+        recv_bytes=1 << 20,
         asyncore_use_poll=True,
         max_request_body_size=saved.largest(site.limits.file_bytes),
     )

@@ -1,10 +1,6 @@
 """Assembles the dashboard."""
 
-import functools
-import importlib
 import sys
-import threading
-import time
 from importlib.metadata import version
 from importlib.resources import files
 from typing import Any
@@ -14,12 +10,10 @@ from dash import ClientsideFunction, Dash, Input, Output, State
 from pydantic import ValidationError
 from threadpoolctl import threadpool_limits
 
-from selector import importing
 from selector.analysis.analysis import Analysis
 from selector.analysis.links import from_link
 from selector.hosting.site import Site, Visit
-from selector.search.subsets import warm_up
-from selector.ui import data_rows, export, frame
+from selector.ui import data_rows, export, frame, loading
 from selector.ui.compression import compress_responses
 from selector.ui.cookies import remember_visitors, visitor
 from selector.ui.guards import add_guards
@@ -28,7 +22,6 @@ from selector.ui.respond import Request, respond
 from selector.ui.routes import add_routes
 
 SWITCH_SECONDS = 0.001
-FIRST_SCREEN_SECONDS = 1.2
 
 
 def create_app(site: Site | None = None) -> Dash:
@@ -79,15 +72,5 @@ def create_app(site: Site | None = None) -> Dash:
     data_rows.register(app, analysis_of)
     export.register(app.server, lambda tab: Visit(site, visitor(), tab))
 
-    threading.Thread(target=_finish_loading, daemon=True).start()
+    loading.begin()
     return app
-
-
-@functools.cache
-def _finish_loading() -> None:
-    """While the browser reads its scripts, what every first screen needs; the kernels once it has drawn that."""
-    with importing.for_good():
-        importlib.import_module("statsmodels.regression.linear_model")
-        importlib.import_module("statsmodels.nonparametric.smoothers_lowess")
-    time.sleep(FIRST_SCREEN_SECONDS)
-    warm_up()

@@ -38,7 +38,8 @@ def taken_over(site, total):
     return site.store.rows(select(runs.c.state, runs.c.done).where(runs.c.runner != runs.c.id, runs.c.total == total))
 
 
-def test_gunicorn_behind_nginx_loses_nothing_shared_when_its_workers_are_killed(tmp_path):
+def test_gunicorn_behind_nginx_loses_nothing_shared_when_its_workers_are_killed(tmp_path, monkeypatch):
+    monkeypatch.setenv("GUNICORN_CMD_ARGS", "--preload")  # The harder case: workers are forked from a loaded server.
     nginx = required(shutil.which("nginx", path=f"{os.environ['PATH']}:/usr/sbin"), "nginx")
     inner, outer = free_port(), free_port()
     documented = re.search(r"```nginx\n(.*?)```", (ROOT / "docs/hosting.md").read_text(), re.DOTALL)[1]

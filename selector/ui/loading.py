@@ -1,0 +1,35 @@
+"""What a new server loads in the background, while the browser reads its scripts."""
+
+import functools
+import importlib
+import os
+import threading
+import time
+
+from selector import importing
+from selector.search.subsets import warm_up
+
+FIRST_SCREEN_SECONDS = 1.2
+LOADERS = ("selector-imports", "selector-kernel")  # Threads, by name.
+
+
+@functools.cache
+def begin() -> None:
+    threading.Thread(target=_load, name=LOADERS[0], daemon=True).start()
+    if hasattr(os, "register_at_fork"):
+        os.register_at_fork(before=_await_loaders)
+
+
+def _load() -> None:
+    """What every first screen needs, and the kernels once the browser has drawn that."""
+    with importing.for_good():
+        importlib.import_module("statsmodels.regression.linear_model")
+        importlib.import_module("statsmodels.nonparametric.smoothers_lowess")
+    time.sleep(FIRST_SCREEN_SECONDS)
+    warm_up()
+
+
+def _await_loaders() -> None:
+    """A worker forked in the middle of an import, as by `gunicorn --preload`, would wait on that import for ever."""
+    while loading := [thread for thread in threading.enumerate() if thread.name in LOADERS]:
+        loading[0].join()
