@@ -10,10 +10,10 @@ from pydantic import BaseModel, Field, FiniteFloat, NonNegativeInt, PositiveInt
 
 from selector.analysis.analysis import Analysis
 from selector.errors import InputError
-from selector.models.criteria import lack_of_fit, model_table
-from selector.search.result import SearchResult
+from selector.models.criteria import lack_of_fit, model_table, score_models
+from selector.search.result import SearchResult, by_size_and_fit
 
-MOST_MODELS = 100_000
+MOST_MODELS, MOST_REFITTED = 100_000, 2_000
 
 
 class KeptModel(BaseModel):
@@ -45,14 +45,17 @@ class KeptSearch(BaseModel):
 
     def result(self, analysis: Analysis) -> SearchResult:
         problem, models = analysis.problem, self.models
-        if set(self.terms) != set(problem.terms) or any(
-            model.p > problem.p_full or max(model.terms, default=0) >= len(self.terms) for model in models
-        ):
+        if set(self.terms) != set(problem.terms) or any(max(m.terms, default=0) >= len(self.terms) for m in models):
             raise InputError("The search that was kept with this analysis does not fit its terms. Get a fresh copy.")
         named = [problem.ordered(self.terms[place] for place in model.terms) for model in models]
         loss, p, proven = (np.array([getattr(model, name) for model in models]) for name in ("loss", "p", "proven"))
+        title = f"Best subsets for {problem.response}"
+        if p.max() > problem.p_full or not np.isclose(problem.solve(named[-1])[0], loss[-1], 1e-5, 1e-7 * problem.tss):
+            # A later release has read the file better. The models are fitted to what it read, and nothing is proven.
+            best_first = np.argsort(np.arange(len(p)) - np.searchsorted(p, p), kind="stable")[:MOST_REFITTED]
+            table = by_size_and_fit(score_models(problem, [named[at] for at in best_first]).assign(proven=False))
+            return SearchResult(table, False, False, title, analysis.criterion)
         table = model_table(problem, named, loss, p, False, proven=proven)
         if models[0].tier:
             table = table.assign(tier=[model.tier for model in models])
-        title = f"Best subsets for {problem.response}"
         return SearchResult(table, False, self.winner_proven, title, analysis.criterion)

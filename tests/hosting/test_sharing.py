@@ -149,6 +149,17 @@ def test_what_a_file_claims_to_have_found_is_shown_to_nobody_else():
     assert models(Tab(site, "another").do(["open_example", "cement"])) == models(honest)
 
 
+def test_models_kept_from_another_reading_of_the_file_are_fitted_again():
+    whole = Tab(Site()).do(["open_example", "cement"])
+    stale = {"terms": list(whole.spec.roles), "winner_proven": True}
+    stale["models"] = [{"terms": [0, 1], "p": 3, "loss": 90.0, "proven": True}]
+    tab = Tab(Site()).upload(
+        archive({"selector_format": 1, "link": whole.state["link"], "search": stale}), "a.selector"
+    )
+    (model,) = models(tab)
+    assert (model["r2"], model["standing"]) == (pytest.approx(0.9787, abs=5e-5), "winner, best found")  # Hald's.
+
+
 def test_a_saved_file_opens_on_another_installation_under_any_name(owner, tmp_path):
     tab = Tab(elsewhere(tmp_path)).upload(owner.saved(), "renamed.zip")
     assert (tab.state["link"], tab.views["file-rows"]) == (owner.state["link"], owner.views["file-rows"])
