@@ -40,7 +40,7 @@ window.selector = (() => {
     Object.assign(state, { link, waiting, drawn });
     document.body.dataset.screen = reply.screen;
     for (const [id, props] of Object.entries(updates)) {
-      // The table of models is slow to draw, so while it is out of sight it follows a frame later.
+      // The table of models is slow to draw, so while it is out of sight it follows the other views.
       if (id.startsWith("model-table") && (!scrolled || belowTheFold.size)) belowTheFold.set(id, { ...belowTheFold.get(id), ...props });
       else set(id, props);
     }
@@ -75,6 +75,7 @@ window.selector = (() => {
     await Promise.allSettled(drawing);
     if (isIdle()) dispatchEvent(new Event("selector:shown"));
     if (belowTheFold.size) {
+      await nextFrame();
       await new Promise((afterPaint) => setTimeout(afterPaint));
       belowTheFold.forEach((props, id) => set(id, props));
       belowTheFold.clear();

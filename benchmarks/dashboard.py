@@ -13,17 +13,14 @@ from benchmarks.command import served
 from benchmarks.measure import Sheet, made_up, milliseconds
 from tests.browser.page import Page
 
-# `lap` ends when the page has answered, and `whole` when the search and the jobs have ended too.
+# `lap` ends when all in sight is drawn, `all` when the table below is too, and `whole` when the work has ended too.
 STOPWATCH = """
     for (const input of ["pointerup", "change"]) addEventListener(input, (e) => (window.began = e.timeStamp), true);
     addEventListener("selector:reply", ({ detail }) => (window.working = detail.searching));
-    addEventListener("selector:settled", () => {
-      const [began, working] = [window.began, window.working];
-      if (began) requestAnimationFrame(() => setTimeout(() => {
-        window.lap ??= performance.now() - began;
-        if (!working) window.whole ??= performance.now() - began;
-      }));
-    });
+    const stop = (watch, began = window.began) =>
+      began && requestAnimationFrame(() => setTimeout(() => (window[watch] ??= performance.now() - began)));
+    addEventListener("selector:shown", () => stop("lap"));
+    addEventListener("selector:settled", () => (stop("all"), window.working || stop("whole")));
 """
 CHECKS = ("Hold-out", "Shrinkage", "Contest", "Lasso", "Stability", "Luck", "Averaging")
 
@@ -39,7 +36,7 @@ class Tour:
                 if rest:
                     self.page.until(lambda: not script("return window.working"))
                 time.sleep(0.35)  # Quicker clicks would count as a double click.
-                script("window.began = window.lap = window.whole = null")
+                script("window.began = window.lap = window.all = window.whole = null")
                 act(argument)
                 laps.append(self.page.until(lambda: script(f"return window.{until}"), 300))
 
@@ -91,6 +88,7 @@ def run(sheet: Sheet, data: pd.DataFrame) -> None:
         tour.time("Click in the heatmap", lambda row: page.click_point("subset-heatmap", 3, row), range(1, 8))
         tour.clicks("Click in the table", "#model-table [row-index='{}'] [col-id=terms]", range(10, 17))
         tour.clicks("Toggle a term", "#selected-model [data-term={}]", terms)
+        tour.clicks("The same, to the table out of sight", "#selected-model [data-term={}]", terms[::-1], until="all")
         tour.clicks("Undo", "#undo", range(3))
         tour.time("Change the criterion", lambda label: page.choose("#criterion", label), ["AIC", "Cp", "BIC"])
         tour.clicks("Change the predictors", "#terms [data-name={}] input", terms[:3] * 2)
