@@ -1,5 +1,6 @@
 """The sortable table of models. `assets/model-table.js` sends its clicks and scrolls to the selected row."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import pandas as pd
@@ -78,43 +79,31 @@ def _told_apart(terms: tuple[str, ...], winner: tuple[str, ...]) -> str:
     return min(whole, differences(winner, terms).from_first, key=len)
 
 
-def _records(analysis: Analysis, models: pd.DataFrame, **more: Any) -> list[dict[str, Any]]:
-    shown = models[["p", *_fit_columns(analysis), *_names(analysis)]].assign(
-        terms=[_told_apart(terms, analysis.ranking.winner) for terms in models["terms"]],
-        formula=models["terms"].map(formula),
-        **more,
-    )
-    return [
-        dict(zip(shown.columns, values, strict=True))
-        for values in zip(*(shown[name].tolist() for name in shown), strict=True)
-    ]
+def _records(analysis: Analysis, models: pd.DataFrame, **more: Iterable) -> list[dict[str, Any]]:
+    winner, terms = analysis.ranking.winner, models["terms"].tolist()
+    columns = {name: models[name].tolist() for name in ("p", *_fit_columns(analysis), *_names(analysis))}
+    columns |= {"terms": [_told_apart(model, winner) for model in terms], "formula": list(map(formula, terms)), **more}
+    return [dict(zip(columns, values, strict=True)) for values in zip(*columns.values(), strict=True)]
 
 
 def _rows(analysis: Analysis) -> list[dict[str, Any]]:
     models, complete = analysis.ranking.table, analysis.search.result.complete
-    standings = [
-        ", ".join(
-            filter(
-                None,
-                [
-                    "⚠ sign" if wrong else "",
-                    "winner" if not place else "near-best" if near else "",
-                    "" if complete else "proven" if proven else "best found",
-                ],
-            )
-        )
-        for place, (near, proven, wrong) in enumerate(
-            zip(models["near_best"], models["proven"], models["wrong_signs"], strict=True)
-        )
-    ]
-    return _records(analysis, models, id=models["id"], rank=models.index + 1, standing=standings)
+
+    def standing(place: int, near: bool, proven: bool, wrong: tuple[str, ...]) -> str:
+        rank = "winner" if not place else "near-best" if near else ""
+        certainty = "" if complete else "proven" if proven else "best found"
+        return ", ".join(filter(None, ["⚠ sign" if wrong else "", rank, certainty]))
+
+    standings = map(standing, models.index, models["near_best"], models["proven"], models["wrong_signs"])
+    return _records(analysis, models, id=models["id"].tolist(), rank=range(1, len(models) + 1), standing=standings)
 
 
 def _selection(analysis: Analysis) -> Tree:
     """A model that the search did not list gets a row of its own on top."""
     (model_id,) = analysis.model_ids([analysis.selected])
     listed = (analysis.ranking.table["id"] == model_id).any()
-    own = [] if listed else _records(analysis, analysis.model.criteria.to_frame().T, id=model_id, standing="not listed")
+    unlisted = {"id": [model_id], "standing": ["not listed"]}
+    own = [] if listed else _records(analysis, analysis.model.criteria.to_frame().T, **unlisted)
     return el("table-selection", grid="model-table", selected=model_id, unlisted=own)
 
 
