@@ -1,9 +1,11 @@
 import os
 import shutil
+import threading
 
 import pytest
 
-import selector
+from selector.search.deviance import loader as deviance_loader
+from selector.search.kernel import loader
 from selector.ui.app import create_app
 from tests.browser.page import BROWSERS, Page
 
@@ -11,7 +13,8 @@ from tests.browser.page import BROWSERS, Page
 @pytest.fixture(scope="session")
 def compiled_kernel():
     """The first search after an install waits for the compile, which no page's patience should include."""
-    selector.best_subsets(selector.Problem(selector.example("hitters"), "Salary"))
+    for kernel in (loader.kernel(), deviance_loader.kernel()):
+        kernel.result()
 
 
 @pytest.fixture
@@ -21,7 +24,12 @@ def closed_page(request, compiled_kernel):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium or Chrome must be on the PATH for these tests")
     dash_duo = request.getfixturevalue("dash_duo")
     dash_duo.server(create_app())
-    return Page(dash_duo.driver, dash_duo.server.url)
+    yield Page(dash_duo.driver, dash_duo.server.url)
+    # Leaving the page ends its jobs. Dash would otherwise kill their threads in mid-step.
+    dash_duo.driver.get("about:blank")
+    for thread in threading.enumerate():
+        if thread.name.startswith("selector-run"):
+            thread.join(2)
 
 
 @pytest.fixture
