@@ -8,11 +8,11 @@ import numpy as np
 from selector.errors import InputError
 from selector.search.kernel.arrays import NEEDED, NEEDY, Space
 from selector.search.space import Found
+from selector.terms.batches import BATCH_CELLS, batches_by_size
 from selector.terms.problem import Problem
 from selector.terms.reduction import Reduction
 
 MOST_LISTED = 2**17
-BATCH_CELLS = 200_000
 
 
 def subsets_of(space: Space, rank: int) -> np.ndarray:
@@ -66,14 +66,12 @@ def _by_deviance(space: Space, problem: Problem, batches: Iterator[Found], indep
 def _fit_together(space: Space, reduction: Reduction, members: np.ndarray) -> Iterator[Found]:
     widths = np.diff(space.starts)
     sizes = members @ widths
-    for size in np.unique(sizes):
-        alike, step = members[sizes == size], max(1, BATCH_CELLS // (space.height * (size + 1)))
-        for start in range(0, len(alike), step):
-            batch = alike[start : start + step]
-            chosen = np.column_stack([np.repeat(batch, widths, axis=1), np.ones(len(batch), bool)])
-            columns = np.nonzero(chosen)[1].reshape(len(batch), -1)
-            residuals = np.linalg.qr(reduction.r.T[columns].transpose(0, 2, 1), mode="raw")[0][:, size, size]
-            yield Found(batch, np.full(len(batch), size), np.maximum(residuals**2, space.perfect))
+    for places in batches_by_size(sizes, space.height):
+        batch, size = members[places], sizes[places[0]]
+        chosen = np.column_stack([np.repeat(batch, widths, axis=1), np.ones(len(batch), bool)])
+        columns = np.nonzero(chosen)[1].reshape(len(batch), -1)
+        residuals = np.linalg.qr(reduction.r.T[columns].transpose(0, 2, 1), mode="raw")[0][:, size, size]
+        yield Found(batch, sizes[places], np.maximum(residuals**2, space.perfect))
 
 
 def _fit_singly(space: Space, reduction: Reduction, members: np.ndarray) -> Iterator[Found]:

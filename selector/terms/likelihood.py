@@ -1,14 +1,14 @@
 """Maximum likelihood for logistic and Poisson models: what the QR of `reduction.py` is to least squares."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from selector.terms.batches import batches_by_size
 from selector.terms.families import Family
 from selector.terms.reduction import EPSILON, Reduction
 
-BATCH_CELLS = 150_000
 MOST_STEPS, MOST_HALVINGS = 200, 40
 
 
@@ -47,7 +47,7 @@ class Likelihood:
     def deviances(self, models: Sequence[np.ndarray], near: np.ndarray | None = None) -> np.ndarray:
         """Of many models, each given as independent columns."""
         found = np.empty(len(models))
-        for places in self._batches(np.array([len(columns) for columns in models], dtype=int)):
+        for places in batches_by_size(np.array([len(columns) for columns in models], dtype=int), len(self.y)):
             found[places] = self._newton(np.array([models[place] for place in places]), near)[2]
         return found
 
@@ -84,11 +84,6 @@ class Likelihood:
         unit = self.weights.mean()
         rounding = 100 * EPSILON * np.linalg.norm(back, axis=(-2, -1)) * np.sqrt(len(self.y)) * unit
         return np.maximum(min(1e-12 * self.null_deviance, 1e-8 * unit), np.minimum(rounding, 1e-4 * unit))
-
-    def _batches(self, sizes: np.ndarray) -> Iterator[np.ndarray]:
-        for size in np.unique(sizes):
-            places, step = np.flatnonzero(sizes == size), max(1, BATCH_CELLS // (len(self.y) * (size + 1)))
-            yield from (places[start : start + step] for start in range(0, len(places), step))
 
     def _newton(self, models: np.ndarray, near: np.ndarray | None) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Damped steps from the null model. The first aims at `near`, and none may raise the deviance."""

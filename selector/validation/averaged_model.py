@@ -1,13 +1,16 @@
 """Weighted models as one: the importance of terms, averaged coefficients, and predictions."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
-from scipy import linalg, special
+from scipy import special
 
 from selector.errors import quoted
 from selector.models.definitions import Definition
 from selector.models.prediction import check_level
 from selector.models.report import Printout, Report
+from selector.terms.batches import batches_by_size
 from selector.terms.problem import Problem
 from selector.terms.reduction import one_blas_thread
 from selector.validation.averaged_likelihoods import LikelihoodMixture
@@ -103,16 +106,25 @@ def _mixture(problem: Problem, models: list[tuple[str, ...]], weights: np.ndarra
     """The mean and covariance, within and between models, of the fit at the means and then every column's slope."""
     reduction, total = problem.reduction, problem.n if problem.weights is None else problem.weights.sum()
     estimates, within = np.zeros((len(models), problem.width + 1)), np.zeros((problem.width + 1,) * 2)
-    for estimate, terms, weight in zip(estimates, models, weights, strict=True):
-        columns = problem.columns_to_fit(terms)
-        basis = reduction.basis(columns)
-        kept = columns[basis.kept]
-        variance = np.sum(reduction.residual(basis) ** 2) * problem.tss / max(problem.n - len(kept) - 1, 1)
-        within[0, 0] += weight * variance / total
-        if len(kept):
-            whitener = linalg.lapack.dtrtri(basis.triangle)[0] / reduction.lengths[kept, None]
-            estimate[kept + 1] = whitener @ (basis.q.T @ reduction.response) * reduction.lengths[-1]
-            within[np.ix_(kept + 1, kept + 1)] += weight * variance * whitener @ whitener.T
+    for places, kept in _alike(problem, models):
+        size, response = kept.shape[1], np.full((len(places), 1), -1)
+        r = np.linalg.qr(reduction.r.T[np.hstack([kept, response])].mT, mode="r")
+        unexplained = np.sum(r[:, size:, size] ** 2, axis=1)
+        variances = weights[places] * unexplained * problem.tss / max(problem.n - size - 1, 1)
+        whiteners = np.linalg.inv(r[:, :size, :size]) / reduction.lengths[kept, None]
+        estimates[places[:, None], kept + 1] = np.matvec(whiteners, r[:, :size, size]) * reduction.lengths[-1]
+        within[0, 0] += variances.sum() / total
+        cells = kept[:, :, None] + 1, kept[:, None, :] + 1
+        np.add.at(within, cells, variances[:, None, None] * whiteners @ whiteners.mT)
     average = weights @ estimates
     apart = estimates - average
     return np.r_[reduction.means[-1], average[1:]], within + apart.T * weights @ apart
+
+
+def _alike(problem: Problem, models: list[tuple[str, ...]]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Batches of models of one size: their places, and the independent columns of each."""
+    kept = [problem.columns_to_fit(terms) for terms in models]
+    if problem.p_full <= problem.width:
+        kept = [columns[problem.reduction.basis(columns).kept] for columns in kept]
+    for places in batches_by_size(np.array(list(map(len, kept))), len(problem.reduction.r)):
+        yield places, np.array([kept[place] for place in places])
