@@ -33,7 +33,8 @@ def best_of_each_size(models: pd.DataFrame, criterion: Criterion) -> pd.DataFram
 
 def criterion_curves(ranking: Ranking) -> Figure:
     traces, labels, axes = [], [], {}
-    for (number, (row, column)), criterion in zip(PANELS.items(), curve_criteria(ranking), strict=False):
+    criteria = curve_criteria(ranking)
+    for (number, (row, column)), criterion in zip(PANELS.items(), criteria, strict=False):
         leaders = best_of_each_size(ranking.table, criterion)
         losses = losses_of(criterion, leaders)
         span, is_best = span_near_optimum(criterion, losses), np.arange(len(losses)) == losses.argmin()
@@ -44,9 +45,10 @@ def criterion_curves(ranking: Ranking) -> Figure:
             model_points(leaders[~is_best], "size", criterion, span, color=PALE, size=dot) | on_panel,
             model_points(leaders[is_best], "size", criterion, span, color=STRONG, size=9, symbol="diamond") | on_panel,
         ]
-        title = "Size, p − 1" if row else ""
-        sizes = count_axis(title, ranking.table["size"], domain=COLUMNS[column], anchor=f"y{number}", showgrid=False)
-        axes[f"xaxis{number}"] = sizes
+        # A column's lowest panel gives the sizes for both, which leaves room for its heading.
+        is_lowest = criterion in criteria[-len(COLUMNS) :]
+        placed = {"domain": COLUMNS[column], "anchor": f"y{number}", "showticklabels": is_lowest}
+        axes[f"xaxis{number}"] = count_axis("Size, p − 1" * is_lowest, ranking.table["size"], **placed)
         axes[f"yaxis{number}"] = axis("", span, domain=ROWS[row], anchor=f"x{number}", nticks=4)
         heading = f"<b>{criterion.label}</b> best at {leaders['size'][is_best].item()}"
         on_domain = {"xref": f"x{number} domain", "yref": f"y{number} domain"}

@@ -12,7 +12,8 @@ from selector.analysis.analysis import Analysis
 from selector.analysis.cache import digest
 from selector.analysis.links import to_link
 from selector.analysis.spec import Spec
-from selector.ui.components import View
+from selector.models.printing import shortened
+from selector.ui.components import LONG_LETTERS, View
 from selector.ui.grid import GRID_OPTIONS
 
 BLOCK_ROWS = 100
@@ -74,7 +75,9 @@ def _grid(analysis: Analysis) -> list[Component]:
     ]
     for place, (name, dtype) in enumerate(analysis.typed.dtypes.items()):
         numeric = {"type": "rightAligned"} if dtype.kind in "fiu" else {}
-        columns.append({"field": str(place), "headerName": name, "headerTooltip": name, "width": 120, **numeric})
+        shown = shortened(name, LONG_LETTERS)
+        heading = {"headerName": shown, "headerTooltip": name, "width": max(120, 8 * len(shown) + 24)}
+        columns.append({"field": str(place), **heading, **numeric})
     grid = AgGrid(
         id="row-grid",
         columnDefs=columns,
