@@ -1,6 +1,8 @@
 """Mallows' Cp against the parameter count; models with little bias lie near the line Cp = p."""
 
 import math
+from html import unescape
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -9,10 +11,12 @@ from selector.errors import counted
 from selector.figures.model_points import losses_of, model_points, span_near_optimum
 from selector.figures.theme import PALE, STRONG, Figure, Mark, axis, count_axis, figure, line, note, padded, text
 from selector.models.criteria import CRITERIA, QUASI, Criterion
+from selector.models.differences import differences
 from selector.search.ranking import Ranking
 
 MOST_LABELS = 26
 MOST_LEVEL_LABELS = 7
+LEAST_PIXELS, LETTER_PIXELS, GAP_PIXELS = 170, 6, 8  # The least is the height of the axes in a small window.
 
 
 def plotted_criterion(ranking: Ranking) -> Criterion:
@@ -38,7 +42,9 @@ def cp_plot(ranking: Ranking, capped: bool = True) -> Figure:
         heights = np.r_[heights.clip(upper=cp_ceiling(models) if capped else None), models["p"].max()]
     elif capped:
         heights = np.array(span_near_optimum(criterion, losses_of(criterion, leaders)))
-    span = padded(heights, below=0.36 if upright else 0.17, above=0.05)
+    span, changes = padded(heights, below=0.17, above=0.05), [] if crowded else _changes(leaders, upright)
+    if upright:
+        span[0] = min(span[0], _floor_for(changes, leaders[criterion.name].clip(*span), span[1]))
     others = models[~models["leader"] & models[criterion.name].between(*span)]
     near, far = others[others["near_best"]], others[~others["near_best"]]
     best = model_points(leaders, "p", criterion, span, color=STRONG, size=4 if crowded else 8)
@@ -54,7 +60,7 @@ def cp_plot(ranking: Ranking, capped: bool = True) -> Figure:
         height = np.clip(winner[criterion.name], span[0], span[1])
         labels = [note(words, winner["p"], height, xanchor=side, yanchor="top", yshift=-10)]
     else:
-        labels = _leader_labels(leaders, best["y"], upright, span[1] - span[0])
+        labels = _leader_labels(changes, best, upright, span[1] - span[0])
     if is_cp:
         ends = [0, int(models["p"].max()) + 1]
         traces.insert(0, line(ends, ends))
@@ -67,20 +73,31 @@ def cp_marks(ranking: Ranking, model: pd.Series) -> list[Mark]:
     return [Mark(model["p"], model[plotted_criterion(ranking).name])]
 
 
-def _leader_labels(leaders: pd.DataFrame, heights: list[float], upright: bool, reach: float) -> list[dict]:
+def _changes(leaders: pd.DataFrame, upright: bool) -> list[str]:
     """Each leader is named by how it differs from the one before, since whole models would not fit."""
-    labels, before, last_drop = list[dict](), tuple[str, ...](), 0
-    for terms, p, height in zip(leaders["terms"], leaders["p"], heights, strict=True):
-        changes = [f"+{text(term, 11)}" for term in terms if term not in before]
-        changes += [f"−{text(term, 11)}" for term in before if term not in terms]
-        before = terms
-        if changes and math.isfinite(height):
-            if upright:
-                words = changes[0] + (", …" if len(changes) > 1 else "")
-            else:
-                words = "<br>".join(changes if len(changes) <= 3 else [*changes[:2], "…"])
+    labels = []
+    for before, terms in pairwise([(), *leaders["terms"]]):
+        added, dropped = differences(before, terms)
+        signed = [*(("+", term) for term in added), *(("−", term) for term in dropped)]
+        cut = upright and len(signed) > 1
+        changes = [sign + text(term, 9 if cut else 11) for sign, term in signed]
+        labels.append(f"{changes[0]}, …" if cut else "<br>".join(changes if len(changes) <= 3 else [*changes[:2], "…"]))
+    return labels
+
+
+def _floor_for(upright_labels: list[str], heights: pd.Series, top: float) -> float:
+    """Where the axis must start for every label to hang clear of it."""
+    shares = np.array([GAP_PIXELS + LETTER_PIXELS * len(unescape(words)) for words in upright_labels]) / LEAST_PIXELS
+    return float(((heights - shares * top) / (1 - shares)).min())
+
+
+def _leader_labels(changes: list[str], leaders: dict, upright: bool, reach: float) -> list[dict]:
+    labels, last_drop = list[dict](), 0
+    for words, p, height in zip(changes, leaders["x"], leaders["y"], strict=True):
+        if words and math.isfinite(height):
             # Level labels are wider than their column, so one steps down from a neighbour at its height.
             crowded = not upright and labels and abs(labels[-1]["y"] - height) < 0.05 * reach and not last_drop
             last_drop = 13 if crowded else 0
-            labels.append(note(words, p, height, yanchor="top", yshift=-8 - last_drop, textangle=-90 * upright))
+            drop = GAP_PIXELS + last_drop
+            labels.append(note(words, p, height, yanchor="top", yshift=-drop, textangle=-90 * upright))
     return labels

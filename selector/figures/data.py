@@ -84,6 +84,7 @@ def scatter_matrix(problem: Problem) -> Figure:
             axes[f"xaxis{number}"] = edge(
                 names[column], x, shown, row == side - 1, domain=across, anchor=f"y{number}", nticks=3
             )
+            axes[f"xaxis{number}"]["ticklabeloverflow"] = "hide past domain"
             axes[f"yaxis{number}"] = edge(
                 names[row + 1], y, shown, column == 0, domain=up, anchor=f"x{number}", nticks=4
             )

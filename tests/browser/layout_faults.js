@@ -27,12 +27,22 @@ const pieces = [...scope.querySelectorAll("button, select, input, h1, h2, dt, dd
   .filter((element) => !element.closest("#notice, #keys, .skip, #heatmap-columns, thead, .ag-root-wrapper"))
   .map(boxInSight)
   .filter(({ left, right, top, bottom }) => right - left > 2 && bottom - top > 2);
-pieces.forEach((one, place) => {
-  if (one.element.matches(".plot") && one.element.offsetHeight < 60 && !one.element.closest(".scroll")) faults.push(`${named(one.element)} has no room`);
-  for (const other of pieces.slice(place + 1)) {
-    const across = Math.min(one.right, other.right) - Math.max(one.left, other.left);
-    const down = Math.min(one.bottom, other.bottom) - Math.max(one.top, other.top);
-    if (across > 4 && down > 4 && !one.element.contains(other.element)) faults.push(`${named(one.element)} lies on ${named(other.element)}`);
-  }
-});
+
+function findOverlaps(boxes) {
+  boxes.forEach((one, place) => {
+    for (const other of boxes.slice(place + 1)) {
+      const across = Math.min(one.right, other.right) - Math.max(one.left, other.left);
+      const down = Math.min(one.bottom, other.bottom) - Math.max(one.top, other.top);
+      if (across > 4 && down > 4 && !one.element.contains(other.element)) faults.push(`${named(one.element)} lies on ${named(other.element)}`);
+    }
+  });
+}
+
+findOverlaps(pieces);
+for (const { element: plot } of pieces.filter(({ element }) => element.matches(".plot"))) {
+  if (plot.offsetHeight < 60 && !plot.closest(".scroll")) faults.push(`${named(plot)} has no room`);
+  // The box of slanted words is far larger than they are.
+  const words = [...plot.querySelectorAll(":is(.cartesianlayer, .infolayer) text:not([transform*='rotate(30'])")];
+  if (!plot.matches(".explained")) findOverlaps(words.map((element) => ({ element, ...element.getBoundingClientRect().toJSON() })));
+}
 return [...new Set(faults)];
