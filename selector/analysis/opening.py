@@ -16,6 +16,7 @@ from selector.tables.examples import EXAMPLES
 from selector.terms.columns import StrayText
 from selector.terms.defaults import COPY, SPLIT, guess_response
 from selector.terms.problem import Problem
+from selector.validation.arrangement import subjects_of
 from selector.validation.split import make_split
 
 HOME = Source(kind="example", id="fitness")
@@ -77,6 +78,8 @@ def _first_spec(source: Source, choices: DataChoices, host: Host) -> Spec:
     spec = analysis.spec.but(roles={name: "candidate" for name in analysis.table.columns if name in predictors})
     spec = spec.but(convention=example.convention, criterion=example.criterion) if example else spec
     problem = analysis.of(spec).problem
+    if subjects := subjects_of(problem):
+        spec = spec.but(validation=spec.validation.but(scheme="grouped", column=subjects, auto_order=False))
     for column in (name for name, reason in analysis.defaults[1].items() if reason == SPLIT):
         with suppress(InputError):  # Fold numbers mark a split too, but not into training and test rows.
             make_split(problem, column)

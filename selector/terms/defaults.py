@@ -10,12 +10,14 @@ import pandas as pd
 from selector.errors import counted, quoted
 from selector.tables.cells import stray_text
 from selector.tables.limits import Limits
-from selector.terms.columns import Columns, Factor, is_missing
+from selector.terms.columns import Columns, Factor, Values, is_missing
 from selector.terms.response import outcomes
 
 ROWS_TO_KEEP = 0.9
 MOST_LEVELS = 100
 MANY_VALUES = 40
+FEWEST_SUBJECTS, FEWEST_UNNAMED_SUBJECTS = 10, 20
+IDENTIFIER = "an identifier"
 SPLIT = "marks a split of the rows"
 COPY = "a transform of the response"
 EVENTS = {"1", "yes", "y", "true"}
@@ -25,6 +27,9 @@ _ID_NAME = re.compile(
     r"(?i:(^|[^a-z])(p?id|uu?id|key|index|rows?|row.?names?|obs|nr|no|order|case|subject|serial))$|[a-z]I[Dd]$"
     r"|^(Unnamed|(?i:id)[_. ])"
 )
+_REPEATED_ID_NAME = re.compile(r"(?i:(^|[^a-z])id)$|[a-z]I[Dd]$")
+_SUBJECT_NAME = re.compile(r"(subj(ect)?|participant|patient|person|respondent|individual|cluster).?(id|no|nr)?", re.I)
+TIME_NAME = re.compile(r"t|(.*[^a-z])?(year|yr|quarter|month|week|day|date|hour|time|timestamp|period|trend)s?", re.I)
 _SPLIT_NAME = re.compile(r"(is.?)?(train(ing)?|test|holdout|validation|split|partition|(cv.?)?fold(.?id)?)", re.I)
 _SPLIT_LEVEL = re.compile(r"train(ing)?|test(ing)?|hold.?out|val(id(ate|ation)?)?", re.I)
 _WEIGHT_NAME = re.compile(r"\(weights\)|_weight_|(sampl(e|ing)|case|survey|design).?(weights?|wts?)", re.I)
@@ -79,7 +84,7 @@ def unusable_because(columns: Columns, name: str) -> str | None:
     if np.isinf(values).any():
         return "has infinite values"
     if _is_identifier(name, values, first=name == columns.data.columns[0] and columns.data.shape[1] > 2):
-        return "an identifier"
+        return IDENTIFIER
     if _SPLIT_NAME.fullmatch(name) and _is_split_code(name, values):
         return SPLIT
     return "looks like weights" if _WEIGHT_NAME.fullmatch(name) else None
@@ -114,7 +119,20 @@ def guess_label(data: pd.DataFrame) -> str | None:
     for name, dtype in head.dtypes.items():
         if dtype.kind in "OM" and head[name].nunique() >= 0.9 * len(head) and stray_text(head[name]).empty:
             return str(name)
-    return next((name for name in head.columns if unusable_because(columns, name) == "an identifier"), None)
+    return next((name for name in head.columns if unusable_because(columns, name) == IDENTIFIER), None)
+
+
+def guess_groups(data: pd.DataFrame, response: str) -> str | None:
+    """The first column that is no predictor because it names subjects, each with rows of its own."""
+    columns = Columns(data)
+    for name, dtype in data.dtypes.items():
+        is_named = _REPEATED_ID_NAME.search(name) or _SUBJECT_NAME.fullmatch(name)
+        if name == response or not (is_named or (dtype.kind in "fiu" and _counts_subjects(name, columns[name]))):
+            continue
+        repeats = FEWEST_SUBJECTS <= data[name].nunique() <= len(data) / 1.5 and not data[name].hasnans
+        if repeats and unusable_because(columns, name):
+            return name
+    return None
 
 
 def _unusable_factor(name: str, factor: Factor, column: pd.Series) -> str | None:
@@ -128,7 +146,7 @@ def _unusable_factor(name: str, factor: Factor, column: pd.Series) -> str | None
     if levels <= 3 and _SPLIT_NAME.fullmatch(name) and {level.lower() for level in factor.levels} <= {"true", "false"}:
         return SPLIT
     if levels == filled > 2:
-        return "an identifier"
+        return IDENTIFIER
     if levels > MOST_LEVELS or levels > max(5, filled / 2):
         return f"free text, with {levels:,} different values"
     return None
@@ -137,10 +155,26 @@ def _unusable_factor(name: str, factor: Factor, column: pd.Series) -> str | None
 def _is_identifier(name: str, values: np.ndarray, first: bool) -> bool:
     if first and values[0] in (0, 1) and np.array_equal(values, values[0] + np.arange(len(values))):
         return True
-    if not _ID_NAME.search(name) or np.any(values % 1 > 0):
+    is_subject = _SUBJECT_NAME.fullmatch(name)
+    if not (is_subject or _ID_NAME.search(name)):
+        return _counts_subjects(name, values)
+    if np.any(values % 1 > 0):
         return False
-    repeated_ids = re.search(r"(?i:(^|[^a-z])id)$|[a-z]I[Dd]$", name)
-    return bool(repeated_ids) or len(pd.unique(values)) == len(values)
+    distinct = len(pd.unique(values))
+    return bool(
+        _REPEATED_ID_NAME.search(name) or (is_subject and distinct >= FEWEST_SUBJECTS) or distinct == len(values)
+    )
+
+
+def _counts_subjects(name: str, values: Values) -> bool:
+    """Whether the rows come in runs of about one length, numbered 1, 2, 3 and so on, that are no periods."""
+    assert isinstance(values, np.ndarray)
+    if not (values[0] == 1 and FEWEST_UNNAMED_SUBJECTS <= values[-1] <= len(values) / 2) or TIME_NAME.fullmatch(name):
+        return False
+    if not np.isin(np.diff(values), (0, 1)).all():
+        return False
+    runs = np.bincount(values.astype(int))[1:]
+    return bool(runs.max() <= 2 * np.median(runs))
 
 
 def _is_split_code(name: str, values: np.ndarray) -> bool:

@@ -1,4 +1,4 @@
-"""What every kind of validation settles first: the order to keep, and the columns that only divide the rows."""
+"""What every validation settles first: the groups or order to keep, and the columns that only divide the rows."""
 
 from typing import NamedTuple
 
@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from selector.errors import quoted
+from selector.terms.defaults import FEWEST_SUBJECTS, guess_groups
 from selector.terms.problem import Problem, require_problem
 from selector.terms.question import Names
 from selector.validation.serial import serial_note, serial_order
@@ -46,6 +47,7 @@ class Unmarked(Problem):
 
 class Arrangement(NamedTuple):
     problem: Problem
+    groups: str | ArrayLike | None
     order: str | ArrayLike | None
     notes: list[str]
 
@@ -71,9 +73,20 @@ def arranged(
         left_out = [term for term in problem.terms if term not in terms]
         notes.append(f"Left out of the candidates, for dividing the rows: {quoted(left_out)}.")
         problem = Unmarked(problem, terms)
-    if order is None and groups is None and at_random and (order := serial_order(problem)):
+    unsaid = at_random and order is None
+    if unsaid and groups is None and (groups := subjects_of(problem)):
+        notes.append(f"Rows that share a `{groups}` are kept together. `groups=False` draws them singly.")
+    elif unsaid and groups is None and (order := serial_order(problem)):
         notes.append(f"{serial_note(order)} `order=False` draws them so.")
-    return Arrangement(problem, None if order is False else order, notes)
+    return Arrangement(problem, None if groups is False else groups, None if order is False else order, notes)
+
+
+def subjects_of(problem: Problem) -> str | None:
+    """The column that names subjects with several rows each, unless the user has made a predictor of it."""
+    name = guess_groups(problem.data, problem.response_term.columns[0])
+    if name is None or name in problem.values:
+        return None
+    return name if problem.data[name].iloc[problem.rows.used].nunique() >= FEWEST_SUBJECTS else None
 
 
 def still_candidates(problem: Problem, terms: Names) -> Names:

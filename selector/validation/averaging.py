@@ -88,7 +88,7 @@ def average_by_resampling(
 
     Subsamples are those of `stability`, and `options` are those of a `Procedure`.
     """
-    problem, order, settled = arranged(problem, groups, order)
+    problem, groups, order, settled = arranged(problem, groups, order)
     procedure = settled_procedure(problem, method, criterion, **options)
     samples, sampler, tally = whole_number("samples", samples, 1, MOST_SAMPLES), Sampler(problem), Tally()
     units = units_to_draw(problem, groups, order)

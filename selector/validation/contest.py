@@ -88,7 +88,7 @@ def contest(
     **options: Any,
 ) -> Contest:
     """`criterion` and `options` describe best subsets. Stepwise goes by p-values unless `stepwise` says otherwise."""
-    problem, order, settled = arranged(problem, groups, order, folds, is_left_to_chance(folds, repeats))
+    problem, groups, order, settled = arranged(problem, groups, order, folds, is_left_to_chance(folds, repeats))
     search = procedure_for(problem, options.pop("method", "best_subsets"), criterion, **options)
     walk = replace(stepwise or Procedure(), method="stepwise").checked(problem)
     plan, sampler, tally = make_folds(problem, folds, repeats, groups, order, seed), Sampler(problem), Tally()

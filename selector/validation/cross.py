@@ -135,7 +135,7 @@ def cross_validate(
     By default a small table's folds are dealt up to 10 times, and rows that are clearly a series keep their order,
     which `order=False` prevents.
     """
-    problem, order, settled = arranged(problem, groups, order, folds, is_left_to_chance(folds, repeats))
+    problem, groups, order, settled = arranged(problem, groups, order, folds, is_left_to_chance(folds, repeats))
     procedure = procedure_for(problem, method, criterion, **options)
     if repeats is None:
         repeats = usual_repeats(problem, procedure, int(folds)) if isinstance(folds, Integral) and order is None else 1

@@ -62,7 +62,7 @@ def lasso(
 
     Columns are standardised, afresh in each fold, and forced terms are not penalised. Penalties are on glmnet's scale.
     """
-    problem, order, settled = arranged(problem, groups, order, folds, is_left_to_chance(folds, repeats))
+    problem, groups, order, settled = arranged(problem, groups, order, folds, is_left_to_chance(folds, repeats))
     method = one_of("method", method, METHODS)
     if method == "lar" and not problem.law.is_least_squares:
         raise InputError("Least angle regression is for least squares only. Use the lasso.")

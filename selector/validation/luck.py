@@ -53,7 +53,7 @@ def luck_test(
     Yes/no responses and counts are simulated from that model instead, with its dispersion; with `groups` or an `order`
     their candidates are moved. An `order` in time rotates the rows along it, which keeps their serial correlation.
     """
-    problem, order, settled = arranged(problem, groups, order)
+    problem, groups, order, settled = arranged(problem, groups, order)
     procedure = settled_procedure(problem, method, criterion, **options)
     shuffles, random = whole_number("shuffles", shuffles, 1, MOST_SAMPLES), seeded(seed)
     shuffler = None if groups is None else group_shuffler(group_numbers(problem, groups), random)

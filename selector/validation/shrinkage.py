@@ -163,7 +163,7 @@ def shrinkage(
     The bootstrap draws whole `groups`, or with an `order` in time, whole blocks of consecutive times. A model learns
     much of the groups or periods that it has seen, so it is then scored only on other groups, or on later periods.
     """
-    problem, order, settled = arranged(problem, groups, order)
+    problem, groups, order, settled = arranged(problem, groups, order)
     procedure, random = procedure_for(problem, method, criterion, **options), seeded(seed)
     resamples, units = whole_number("resamples", resamples, 2), units_to_draw(problem, groups, order)
     require_some_events(problem)

@@ -70,7 +70,7 @@ def stability(
     Each subsample gets one more candidate, of fresh random numbers, which shows how often a useless term is chosen.
     With an `order` in time, blocks of times are drawn whole. Those numbers drift, or cluster, as the candidates do.
     """
-    problem, order, settled = arranged(problem, groups, order)
+    problem, groups, order, settled = arranged(problem, groups, order)
     procedure = settled_procedure(problem, method, criterion, **options)
     samples, random = whole_number("samples", samples, 1, MOST_SAMPLES), seeded(seed)
     units = units_to_draw(problem, groups, order)

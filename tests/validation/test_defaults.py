@@ -49,8 +49,9 @@ def test_the_usual_repeats_follow_from_the_size_alone(rows, folds, dealt):
         (PLAIN.assign(g=GROUPS % 3, x0=0, x1=0).sort_values(["g", "y"]), False),
         (PLAIN.assign(y=PLAIN["y"] + 3 * PLAIN["x2"] ** 2).sort_values("x2"), False),
         (PLAIN.assign(y=PLAIN["y"] + 3 * PLAIN["x2"] ** 2, time=PLAIN["x2"]), False),
+        (PLAIN.assign(plot=[f"p{g}" for g in GROUPS], y=PLAIN["y"] + np.arange(ROWS) % GROUP), False),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_a_series_is_told_from_a_sorted_table(data, order):
     assert serial_order(Problem(data, "y")) == order
