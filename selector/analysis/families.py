@@ -16,7 +16,7 @@ def response_kind(analysis: Analysis, column: str) -> tuple[list[FamilyName], tu
     def compute() -> tuple[list[FamilyName], tuple[str, ...]]:
         require_columns(analysis.rows, [column])
         values = column_values(analysis.rows[column])
-        events = outcomes(values)
+        events = outcomes(values, column)
         suits: dict[FamilyName, object] = {
             "binomial": events,
             "gaussian": not isinstance(values, Factor),

@@ -71,7 +71,7 @@ def folds_of(analysis: Analysis, repeats: int | None = None) -> Folds:
 
 
 def groups_of(analysis: Analysis) -> str | None:
-    """The column that marks rows which belong together, if the user has named one."""
+    """The column that marks rows which belong together, if any."""
     options = analysis.spec.validation
     return Settled(options.column) if options.scheme == "grouped" and options.column is not None else None
 
@@ -81,6 +81,14 @@ def order_of(analysis: Analysis) -> str | bool:
     options = analysis.spec.validation
     chosen = options.scheme == "ordered" and options.order_throughout and options.column
     return chosen or found_order(analysis)
+
+
+def dependence_caveat(analysis: Analysis) -> str:
+    """What follows the caveat on selection, where validation knows better than the fit does."""
+    groups, order = groups_of(analysis), order_of(analysis)
+    if groups and groups not in analysis.problem.values:
+        return f"They also take rows of one `{groups}` as independent, and so may be far too sure."
+    return "They also take the rows of a series as independent, and so may be far too sure." if order else ""
 
 
 def order_notes(analysis: Analysis) -> list[str]:

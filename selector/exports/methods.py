@@ -167,6 +167,8 @@ def _result(findings: Findings) -> Iterator[str]:
     if findings.problem.leak:
         yield f"The response is fitted perfectly by {quoted(findings.problem.leak)}, which suggests a leak."
     yield "Its p-values and confidence intervals take no account of selection, and are therefore too optimistic."
+    if findings.dependence:
+        yield findings.dependence
 
 
 def _validation(findings: Findings) -> Iterator[str]:

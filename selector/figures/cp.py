@@ -35,8 +35,9 @@ def cp_ceiling(models: pd.DataFrame) -> float:
 def cp_plot(ranking: Ranking, capped: bool = True) -> Figure:
     models, criterion = ranking.table, plotted_criterion(ranking)
     leaders = models[models["leader"]].sort_values("p")
-    crowded, is_cp = len(leaders) > MOST_LABELS, criterion.name == "cp"
-    upright = len(leaders) > MOST_LEVEL_LABELS and not crowded
+    places = models["p"].max() - models["p"].min() + 1  # A factor can leave most of them empty.
+    crowded, dense, is_cp = places > MOST_LABELS, len(leaders) > MOST_LABELS, criterion.name == "cp"
+    upright = places > MOST_LEVEL_LABELS and not crowded
     heights = models[criterion.name]
     if is_cp:
         heights = np.r_[heights.clip(upper=cp_ceiling(models) if capped else None), models["p"].max()]
@@ -47,9 +48,9 @@ def cp_plot(ranking: Ranking, capped: bool = True) -> Figure:
         span[0] = min(span[0], _floor_for(changes, leaders[criterion.name].clip(*span), span[1]))
     others = models[~models["leader"] & models[criterion.name].between(*span)]
     near, far = others[others["near_best"]], others[~others["near_best"]]
-    best = model_points(leaders, "p", criterion, span, color=STRONG, size=4 if crowded else 8)
+    best = model_points(leaders, "p", criterion, span, color=STRONG, size=4 if dense else 8)
     traces = [
-        model_points(far, "p", criterion, span, color=PALE, size=3 if crowded else 6, opacity=0.8),
+        model_points(far, "p", criterion, span, color=PALE, size=3 if dense else 6, opacity=0.8),
         model_points(near, "p", criterion, span, color=STRONG, size=6, symbol="circle-open"),
         best,
     ]

@@ -22,7 +22,7 @@ def path_plot(ranking: Ranking, steps: pd.DataFrame) -> Figure:
     walk |= {"meta": on_click("go_to_step", np.arange(len(steps)))}
     if len(steps) <= MOST_NUMBERED_STEPS:
         at_top = np.array(walk["y"]) > span[1] - 0.1 * (span[1] - span[0])
-        places = np.where(at_top, "bottom right", "top right").tolist()
+        places = np.where(at_top, "bottom center", "top right").tolist()
         walk |= {
             "mode": "markers+text",
             "text": list(map(str, range(len(steps)))),

@@ -59,12 +59,13 @@ def fold_plot(check: CrossValidation, names_of: RowNames) -> Figure:
             )
         )
     words = thinning_words(f"{len(shown):,}", len(every))
-    thinning = [note(words, 1, 0, xref="paper", yref="paper", yanchor="bottom")] if len(shown) < len(every) else []
+    thinning = [note(words, 1, 1, xref="paper", yref="paper", yanchor="bottom")] if len(shown) < len(every) else []
     return figure(
         traces,
         xaxis=axis(f"Observed {check.problem.response}", padded(shown["observed"])),
         yaxis=axis("Predicted", padded(shown["honest"])),
         annotations=thinning,
+        margin={"l": 48, "r": 10, "t": 16 if thinning else 8, "b": 36},
     )
 
 

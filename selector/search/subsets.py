@@ -8,7 +8,7 @@ from numbers import Real
 import numpy as np
 
 from selector.errors import InputError, whole_number
-from selector.models.criteria import criterion_named
+from selector.models.criteria import QUASI, criterion_named
 from selector.models.moves import Neighbourhood
 from selector.search.deviance import loader as deviance_loader
 from selector.search.engines import hunt_for, hunt_for_all, kernel_for, lists_sooner
@@ -167,6 +167,9 @@ class Search:
         else:
             assert self._prices is not None and self._n_best is not None
             title = f"Best models for {self.problem.response} by {self._criterion.label}"
+            title += ", which ignores its overdispersion" * (
+                self._criterion.name in QUASI and self.problem.dispersion > 1
+            )
             table = table_of(self.problem, found.leading(self._prices, self._n_best), complete, press)
         max_size = self._space.largest if self._space.largest < self.problem.largest_size else None
         result = SearchResult(table, complete, winner_proven or complete, title, self._criterion, max_size)

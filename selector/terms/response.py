@@ -16,7 +16,7 @@ _NO_EVENT = re.compile(
 )
 
 
-def outcomes(values: Values) -> tuple[str, ...]:
+def outcomes(values: Values, name: str = "") -> tuple[str, ...]:
     """The values that could be a yes/no response's event, the usual one first; none if there are no such values."""
     if isinstance(values, Factor):
         counts = np.bincount(values.codes + 1, minlength=len(values.levels) + 1)[1:]
@@ -25,7 +25,7 @@ def outcomes(values: Values) -> tuple[str, ...]:
         if len(seen) > 2:
             return tuple(values.levels[code] for code in seen[np.argsort(-counts[seen], kind="stable")])
         levels = [values.levels[code] for code in seen[::-1]]
-        return tuple(sorted(levels, key=lambda level: bool(_NO_EVENT.match(level))))
+        return tuple(sorted(levels, key=lambda level: (level.lower() != name.lower(), bool(_NO_EVENT.match(level)))))
     if len({value for value in values[:GLANCE].tolist() if value == value}) > 2:
         return ()
     low, high = float(np.fmin.reduce(values, initial=np.inf)), float(np.fmax.reduce(values, initial=-np.inf))
@@ -42,7 +42,7 @@ def event_indicator(name: str, values: Values, event: object) -> tuple[str, np.n
         return offered[0], np.where(np.isnan(values), np.nan, values == float(offered[0]))
     factor = values if isinstance(values, Factor) else as_factor(pd.Series(values))
     if event is None:
-        if len(offered := outcomes(values)) != 2:
+        if len(offered := outcomes(values, name)) != 2:
             raise _no_single_event(name, factor)
         event = offered[0]
     spellings = {level.casefold(): level for level in factor.levels} | {level: level for level in factor.levels}

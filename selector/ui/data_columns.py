@@ -63,7 +63,7 @@ def _use(analysis: Analysis, name: str) -> Tree:
     return el(
         "td.name",
         link("Include", ["include", name, True]),
-        prose(f" out: {reason}" if reason else " out"),
+        prose(f" (left out: {reason})" if reason else " (left out)"),
         title=reason,
     )
 

@@ -6,6 +6,7 @@ from dash import html
 
 from selector.analysis.analysis import Analysis
 from selector.analysis.cache import digest
+from selector.analysis.validating import dependence_caveat
 from selector.errors import counted
 from selector.figures import diagnostics
 from selector.figures.numbers import brief, digits, fixed, p_text, score
@@ -172,7 +173,7 @@ def _fragile_rows(analysis: Analysis) -> Tree:
         if found.unchecked
         else counted(problem.n, "row")
     )
-    culprit = f"any one of {len(found.changes):,}" if len(changes) else "no single one"
+    culprit = {0: "no single one", 1: "this one"}.get(len(changes), f"any one of {len(found.changes):,}")
     verdict = f"Of {checked}, removing {culprit} changes the winner."
     rows = map(line, changes.index.tolist(), analysis.row_names(changes.index), changes)
     return group(
@@ -209,7 +210,7 @@ def _views(analysis: Analysis) -> Iterator[View]:
     yield markup_view(
         "coefficients",
         lambda a: model_panel.coefficient_table(a, list(a.model.about_coefficients)),
-        lambda a: (a.model_key, a.signs),
+        lambda a: (a.model_key, a.signs, dependence_caveat(a)),
     )
     yield markup_view("anova", _anova, lambda a: a.model_key)
     yield markup_view("additions", _additions, lambda a: (a.model_key, a.criterion.name))

@@ -51,15 +51,18 @@ def layout(limits: Limits) -> Component:
         share.BUTTON,
     ]
     screens = [html.Div(screen.layout, className=f"screen on-{name}") for name, screen in SCREENS.items()]
-    main = [*study.LAYOUT, html.Div([*headline.LAYOUT, *screens, *model_panel.LAYOUT], id="fold"), *explore.BELOW]
+    back = Markup(className="skip-back", tree=_skip("Back to the screens", "#tabs [aria-current]"))
+    fold = html.Div([*headline.LAYOUT, *screens, *model_panel.LAYOUT], id="fold")
     stores = [dcc.Store(id="request"), dcc.Store(id="reply"), dcc.Store(id="largest-file", data=limits.file_bytes)]
     page = [
         html.Header(bar),
         html.Aside([*panel.LAYOUT, *sidebar.LAYOUT]),
         html.Main(
             [
-                *main,
-                Markup(className="skip-back", tree=_skip("Back to the screens", "#tabs [aria-current]")),
+                *study.LAYOUT,
+                fold,
+                back,
+                *explore.BELOW,
                 Markup(id="working", tree=el("label", "Working…", el("progress"))),
             ]
         ),

@@ -5,14 +5,14 @@ from dash import html
 from selector.analysis.analysis import Analysis
 from selector.analysis.goals import GOALS
 from selector.errors import counted, listing, quoted
-from selector.models.criteria import NEAR_BEST
+from selector.models.criteria import NEAR_BEST, QUASI
 from selector.models.differences import differences
 from selector.models.printing import brief_formula, formula, shortened
 from selector.ui.components import Markup, Tree, button, el, group, link, markup_view, prose, select
 from selector.ui.headings import about
 from selector.ui.honest import honest_r2
 
-LONGEST_SPELLED = 110
+LONGEST_SPELLED, MOST_TWINS = 110, 100
 NUMBER_WORDS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 
 LAYOUT = [html.Div([Markup(id="finding"), Markup(id="proof"), Markup(id="notes")], id="headline")]
@@ -85,6 +85,14 @@ def _proof(analysis: Analysis) -> Tree:
     )
 
 
+def _twins(analysis: Analysis) -> list[str]:
+    """Terms that span just what an earlier one does. They halve its importance, and its share of anything."""
+    problem = analysis.problem
+    pairs = (group for group in problem.dependent_groups if len(group) == 2)
+    later = (b for a, b in pairs if len(problem.columns_of([a])) == len(problem.columns_of([b])) == 1)
+    return [term for term in dict.fromkeys(later) if term not in problem.forced][:MOST_TWINS]
+
+
 def _notes(analysis: Analysis) -> Tree:
     spec, ranking, problem = analysis.spec, analysis.ranking, analysis.problem
     contrary, notes = ranking.table["wrong_signs"].iloc[0], []
@@ -111,6 +119,12 @@ def _notes(analysis: Analysis) -> Tree:
         notes.append(group(f"You excluded {counted(excluded, 'row')} (", link("restore", ["restore_rows", None]), ")."))
     if spec.data.weights:
         notes.append(prose(f"Rows are weighted by `{spec.data.weights}`."))
+    if problem.dispersion > 1 and (scaled := QUASI.get(analysis.criterion.name)):
+        words = f"⚠ {analysis.criterion.label} ignores overdispersion, and so keeps too many terms."
+        notes += [el("strong", words), link(f"Use {ranking.criteria[scaled].label}.", ["set_criterion", scaled])]
+    if twins := _twins(analysis):
+        words = f"{quoted(twins)} only repeat{'s' * (len(twins) == 1)} another term, which doubles models."
+        notes += [prose(words), link("Leave out", *(["include", twin, False] for twin in twins), id="drop-twins")]
     notes += map(prose, problem.notes[bool(problem.leak) :])
     return el("p", *(part for note in notes for part in (note, " ")), tabIndex=0 if notes else None)
 

@@ -31,7 +31,7 @@ def honest_r2(analysis: Analysis) -> Tree:
             meaning += f"The honest AUC is {fixed(check.table.loc['honest', 'auc'], 3)}. "
         meaning += " ".join([*order_notes(analysis), what_is_judged(analysis, "best_subsets")])
     else:
-        shown = "…" if job and job.running else "check"
+        shown = "…" if job and job.running else "work it out"
     wording = wording_of(analysis.problem)
     statistic = Definition(f"Honest {wording.r2}", meaning.replace("`", ""), wording.held_out)
     figure = el("a", shown, actions=OPEN, role="button", tabIndex=0, id="honest-r2")

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from selector.analysis.analysis import Analysis
+from selector.analysis.validating import dependence_caveat
 from selector.errors import quoted
 from selector.figures.numbers import brief, fixed, p_text, ratio_text, score
 from selector.models.classification import auc, brier
@@ -112,7 +113,8 @@ def coefficient_table(analysis: Analysis, columns: list[str]) -> Tree:
     (contrary,) = wrong_signs(analysis.problem, [analysis.selected], analysis.signs)
     rows = _coefficient_rows(analysis, columns, contrary)
     warning = contrary and f"⚠ The sign of {quoted(contrary)} is not the one you expected."
-    notes = (el("p.small", prose(note)) for note in [warning, *analysis.model.notes, AFTER_SELECTION] if note)
+    caveat = f"{AFTER_SELECTION} {dependence_caveat(analysis)}".strip()
+    notes = (el("p.small", prose(note)) for note in [warning, *analysis.model.notes, caveat] if note)
     ends = {f"{kind}{end}": share for kind in ("", "ratio_") for end, share in (("lower", "2.5%"), ("upper", "97.5%"))}
     words, about = ends | {"ratio": analysis.problem.law.ratio}, analysis.model.about_coefficients
     return group(table(["", *(defined(about[name], words.get(name)) for name in columns)], rows), *notes)
@@ -153,6 +155,8 @@ def _panel(analysis: Analysis) -> Tree:
 
 VIEWS = [
     markup_view(
-        "selected-model", _panel, lambda a: (a.model_key, a.ranking_key, a.spec.pinned, a.search.result.winner_proven)
+        "selected-model",
+        _panel,
+        lambda a: (a.model_key, a.ranking_key, a.spec.pinned, a.search.result.winner_proven, dependence_caveat(a)),
     )
 ]

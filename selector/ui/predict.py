@@ -39,6 +39,8 @@ from selector.ui.headings import defined
 LEVELS = {0.8: "80%", 0.9: "90%", 0.95: "95%", 0.99: "99%"}
 MOST_SHOWN = 100
 
+LONGEST_NUMBER = 10
+
 LAYOUT = [
     card(Markup(id="typed-head", className="card-head"), Markup(id="typed-rows", className="scroll")),
     card(Markup(id="file-head", className="card-head"), Markup(id="file-rows", className="scroll")),
@@ -125,7 +127,9 @@ def _typed(analysis: Analysis) -> Tree:
         if levels := analysis.problem.coding.levels.get(column):
             value = cells[column].iloc[place]
             return select({level: level for level in [*levels, value]}, value, action, **named)
-        return entry(given[place].get(column), action, placeholder=typical_value(analysis, column), **named)
+        usual = typical_value(analysis, column)
+        shown = usual if len(usual) <= LONGEST_NUMBER or analysis.problem.is_date(column) else f"{float(usual):.6g}"
+        return entry(given[place].get(column), action, placeholder=shown, **named)
 
     rows = (
         row(

@@ -142,6 +142,7 @@ def _term(analysis: Analysis, name: str) -> Tree:
 def _editor(analysis: Analysis, name: str, role: str) -> Tree:
     spec, problem = analysis.spec, analysis.problem
     is_column = name in analysis.table.columns
+    is_number = is_column and analysis.typed[name].dtype.kind in "fiu"
     functions = [link(word, ["add_function", name, word]) for word in ("log", "sqrt", "square", "cube")]
     partners: dict = {None: "Choose…", **{other: other for other in spec.roles if other != name}}
     has_a_sign = name in problem.terms and len(problem.columns_of([name])) == 1
@@ -149,11 +150,12 @@ def _editor(analysis: Analysis, name: str, role: str) -> Tree:
         "div.editor",
         field("Tier", select(ROLES, role, ["set_role", name])),
         has_a_sign and field("Expected sign", select(SIGNS, analysis.signs.get(name), ["set_sign", name])),
-        is_column and analysis.typed[name].dtype.kind in "fiu" and el("div.line", el("span", "Add"), *functions),
+        is_number and el("div.line", el("span", "Add"), *functions),
         len(partners) > 1 and field("Interact with", select(partners, None, ["add_interaction", name])),
         el(
             "div.line",
             link("Use only this", ["keep_only", name]),
+            is_number and link("As a category", ["set_type", name, "category"], title="For codes, such as 1 to 4"),
             not is_column and link("Delete", ["forget_term", name]),
         ),
     )

@@ -161,8 +161,9 @@ def _step_head(analysis: Analysis) -> Tree:
     step, last = step_on_show(analysis), len(path_on_show(analysis).stages) - 1
     model = formula(path_on_show(analysis).stages[step].terms, 7)
     return group(
-        button("‹ Back", ["go_to_step", "back"], id="step-back", disabled=step == 0),
-        button("Next ›", ["go_to_step", "next"], id="step-next", disabled=step == last),
+        # A button that is really disabled loses the keyboard's place.
+        button("‹ Back", ["go_to_step", "back"], id="step-back", aria_disabled=step == 0),
+        button("Next ›", ["go_to_step", "next"], id="step-next", aria_disabled=step == last),
         el("h2", f"Moves open after step {step} of {last}" if step else "Moves open at the start"),
         el("small", model, title=model),
     )

@@ -108,7 +108,7 @@ def _mixture(problem: Problem, models: list[tuple[str, ...]], weights: np.ndarra
     estimates, within = np.zeros((len(models), problem.width + 1)), np.zeros((problem.width + 1,) * 2)
     for places, kept in _alike(problem, models):
         size, response = kept.shape[1], np.full((len(places), 1), -1)
-        r = np.linalg.qr(reduction.r.T[np.hstack([kept, response])].mT, mode="r")
+        r = np.asarray(np.linalg.qr(reduction.r.T[np.hstack([kept, response])].mT, mode="r"))
         unexplained = np.sum(r[:, size:, size] ** 2, axis=1)
         variances = weights[places] * unexplained * problem.tss / max(problem.n - size - 1, 1)
         whiteners = np.linalg.inv(r[:, :size, :size]) / reduction.lengths[kept, None]

@@ -29,6 +29,8 @@ from selector.validation.split import Split, is_fractions, make_split
 from selector.validation.strata import scarcity_notes
 from selector.validation.wording import wording_of
 
+FEWEST_FOR_AN_ERROR = 10
+
 PATHS = ("best_subsets", "stepwise", "lasso")
 SQUARED_CORRELATION = Definition(
     "Squared correlation", "What textbooks report; it forgives a wrong level or scale.", "corr(observed, predicted)²"
@@ -118,6 +120,9 @@ class Holdout(Report):
             figures |= _textbook_figures(problem.y[rows], predicted, problem.row_weights[rows])
         notes = [*scarcity_notes(problem, rows, noun), *unseen_notes(unseen)]
         notes += tempered_notes(int(np.sum(tempered(problem, train, rows, predicted) != predicted)))
+        if len(rows) < FEWEST_FOR_AN_ERROR:
+            figures |= {name: np.nan for name in figures if name.endswith("_error")}
+            notes.append(f"With {counted(len(rows), noun)}, the figure is too rough even for a standard error.")
         return HeldOutScore(unseen=unseen, notes=notes, **figures)
 
     def printout(self) -> Printout:
@@ -148,7 +153,7 @@ def train_validate_test(
     `path` is "best_subsets", "stepwise" or "lasso", run on the training rows, or a list of models. The least
     validation error chooses along it; with no validation rows, the procedure's own rule does.
     """
-    problem, order, settled = arranged(problem, groups, order, split, is_fractions(split))
+    problem, groups, order, settled = arranged(problem, groups, order, split, is_fractions(split))
     parts, sampler, tally = make_split(problem, split, groups, seed, order), Sampler(problem), Tally()
     sample = sampler.sample(parts.train)
     if not isinstance(path, str | Procedure):

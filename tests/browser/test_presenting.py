@@ -1,3 +1,4 @@
+import pytest
 from selenium.webdriver import Keys
 
 from selector.analysis.links import from_link
@@ -19,7 +20,7 @@ def test_a_presenter_steps_through_large_views_and_resets_to_the_link(page):
     solid = page.figure("cp-plot")["data"][-1]
     point = page.all("#cp-plot .scatterlayer .trace:last-child .point")[2]
     room.point_at(point)
-    assert page.marks("cp-plot") == [(solid["x"][2], solid["y"][2])]
+    assert page.marks("cp-plot") == [pytest.approx((solid["x"][2], solid["y"][2]))]
 
     room.press(Keys.PAGE_DOWN)
     assert page.driver.execute_script(SHOWN) == ["criterion-curves"]

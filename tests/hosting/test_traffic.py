@@ -11,5 +11,5 @@ def test_a_crowded_server_cross_validates_only_when_asked():
         for _ in range(CROWD):
             clicks.enter_context(site.runner.traffic.click())
         tab = Tab(site).do(["open_example", "cement"])
-    assert not tab.searching and tab.text("finding").endswith("check")
+    assert not tab.searching and tab.text("finding").endswith("work it out")
     assert "±" in tab.do(["look", "screen", "validate"]).finish().do(["look", "screen", "explore"]).text("finding")

@@ -244,3 +244,22 @@ def test_a_column_chosen_for_the_groups_stops_being_a_candidate(tab):
     tab.upload(mixed_table(0)).do(["set_validation", "scheme", "grouped"], ["set_validation", "column", "g"])
     assert "g" not in tab.spec.roles
     assert "divides the rows" in tab.text("predictors")
+
+
+def test_a_repeated_column_is_named_and_left_out_in_one_click():
+    data = selector.example("cement")
+    tab = Tab(Site()).upload(data.assign(twice=2 * data["x1"]))
+    assert "`twice` only repeats another term" in tab.text("notes")
+    (offer,) = (node[1] for node in nodes(tab.views["notes"]["tree"]) if isinstance(node, list) and node[0] == "button")
+    assert list(tab.do(*offer["actions"]).spec.roles) == ["x1", "x2", "x3", "x4"]
+
+
+def test_a_plain_criterion_on_overdispersed_counts_offers_the_scaled_one():
+    tab = Tab(Site()).do(["open_example", "biochemists"], ["set_criterion", "bic"])
+    assert "BIC ignores overdispersion" in tab.text("notes") and "Use QBIC" in tab.text("notes")
+
+
+def test_the_value_that_the_column_is_named_for_is_the_event():
+    data = selector.example("cement").assign(y=(["homeless", "housed"] * 7)[:13]).rename(columns={"y": "Homeless"})
+    tab = Tab(Site()).upload(data).do(["set_response", "Homeless"])
+    assert tab.spec.event == selector.Problem(data, "Homeless").event == "homeless"

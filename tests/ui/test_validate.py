@@ -88,7 +88,7 @@ def test_a_split_column_is_used_unasked_and_the_selected_model_can_be_tested_on_
 
 def test_a_costly_honest_r2_waits_to_be_asked_for_and_then_stays():
     tab = Tab(Site()).do(["open_example", "hitters"], ["set_validation", "repeats", "6"]).finish()
-    assert tab.text("finding").endswith("check")
+    assert tab.text("finding").endswith("work it out")
     tab.do(*control(tab, "finding", "honest-r2")["actions"]).finish().do(["look", "screen", "explore"])
     assert tab.text("finding").endswith(honest(criterion="bic", repeats=6))
 

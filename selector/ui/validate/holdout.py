@@ -1,5 +1,6 @@
 """Train, validate, test: the error along a path, and the test rows' verdict once it is asked for."""
 
+import math
 from dataclasses import replace
 
 import pandas as pd
@@ -142,6 +143,10 @@ def _verdict(analysis: Analysis, result: Holdout) -> Tree:
     return group(tiles, *small_print, refit, hide)
 
 
+def _spread(std_error: float) -> str:
+    return "too few rows for an SE" if math.isnan(std_error) else f"± {fixed(std_error, 3)} SE"
+
+
 def _tiles(result: Holdout, score: HeldOutScore) -> list[Tree]:
     problem, wording = result.problem, wording_of(result.problem)
     r2 = Definition(f"Test {wording.r2}", "What the predictions earn on the test rows.", wording.held_out)
@@ -152,11 +157,11 @@ def _tiles(result: Holdout, score: HeldOutScore) -> list[Tree]:
         return [tile(r2, "1 − SSE/SST", score.r2, score.std_error, "test"), correlation]
     leader = tile(r2, "0 is their own rate", score.r2, score.std_error, "test")
     if problem.family == "binomial":
-        ranking = tile(auc, f"± {fixed(score.auc_error, 3)} SE", score.auc, None, "auc")
+        ranking = tile(auc, _spread(score.auc_error), score.auc, None, "auc")
         return [
-            tile(r2, f"± {fixed(score.std_error, 3)} SE", score.r2, None, "test"),
+            tile(r2, _spread(score.std_error), score.r2, None, "test"),
             ranking,
-            tile(brier, f"± {fixed(score.brier_error, 3)} SE", score.brier, None, "brier"),
+            tile(brier, _spread(score.brier_error), score.brier, None, "brier"),
         ]
     return [
         leader,

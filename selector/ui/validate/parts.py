@@ -1,5 +1,6 @@
 """What every part of the Validate screen has: options, a finding, progress with Stop, and cards of results."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
@@ -66,6 +67,7 @@ def part(
 
 def tile(statistic: Defined, meaning: str, value: float, std_error: float | None, name: str, more: Tree = None) -> Tree:
     """One large figure, for a `dl.tiles`. The first in the list leads."""
-    spread = std_error is not None and el("small", f"± {fixed(std_error, 3)} ", defined(STANDARD_ERROR, "SE"))
+    known = std_error is not None and not math.isnan(std_error)
+    spread = known and el("small", f"± {fixed(std_error or 0, 3)} ", defined(STANDARD_ERROR, "SE"))
     figure = el("b", fixed(value, 3), title=repr(float(value)), data_figure=name)
     return el("div", el("dt", defined(statistic)), el("dd", figure, spread), more, el("dd.small", meaning))

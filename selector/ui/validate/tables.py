@@ -28,7 +28,7 @@ def models_table(analysis: Analysis, models: pd.DataFrame, column: str, heading:
 
     def line(terms: tuple[str, ...], share: float, model_id: str) -> Tree:
         own = [term for term in terms if term not in common]
-        words = formula(["…", *own] if common else own, 12)
+        words = "… alone" if common and not own else formula(["…", *own] if common else own, 12)
         cells = [el("td.name", words, title=formula(terms)), number_cell(share, "{:.1%}".format)]
         return row(cells, ["select", model_id], aria_selected=terms == analysis.selected)
 
