@@ -1,12 +1,14 @@
 // Plot: a plotly figure under a layer of rings. Moving a ring redraws nothing, so a click is quick and zoom survives.
 (() => {
   const { createElement: h, useEffect, useLayoutEffect, useRef } = React;
+  // plotly would zoom out to the first figure that it drew, and take any two quick clicks for a double click.
+  const zoomOut = { name: "Zoom out", icon: Plotly.Icons.home, click: (graph) => graph.dispatchEvent(new Event("zoom-out")) };
   const CONFIG = {
     showSendToCloud: false,
     displaylogo: false,
     showTips: false,
-    doubleClick: "reset",
-    modeBarButtons: [["resetScale2d", ...selector.saveButtons]],
+    doubleClickDelay: 0,
+    modeBarButtons: [[zoomOut, ...selector.saveButtons]],
   };
 
   function ring(graph, { x, y, label, axes, whole_row }) {
@@ -62,6 +64,15 @@
       if (drawnAt) return;
       graph.current.on("plotly_click", click);
       graph.current.on("plotly_relayout", redrawn);
+      graph.current.addEventListener("zoom-out", drawAfresh);
+      graph.current.addEventListener("mousedown", ({ detail: clicks }) => {
+        if (clicks === 2) addEventListener("mouseup", () => setTimeout(drawAfresh), { once: true });
+      });
+    }
+
+    function drawAfresh() {
+      latest.current.drawnAt = {};
+      draw();
     }
 
     // Waiting for the rest of the reply to be in the page lets the figure be drawn once, at its final size.

@@ -35,7 +35,7 @@ class Tour:
             for argument in arguments:
                 if rest:
                     self.page.until(lambda: not script("return window.working"))
-                time.sleep(0.35)  # Quicker clicks would count as a double click.
+                time.sleep(0.35)  # As a person would, between clicks.
                 script("window.began = window.lap = window.all = window.whole = null")
                 act(argument)
                 laps.append(self.page.until(lambda: script(f"return window.{until}"), 300))

@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
+from selenium.webdriver import ActionChains
 
 import selector
 from tests.samples import AWKWARD_NAMES, mixed_table
@@ -72,6 +73,22 @@ def test_zoom_survives_a_selection_and_the_ceiling_lifts(page):
     assert page.figure("cp-plot")["layout"]["xaxis"]["range"] == zoomed
     page.click("#cp-ceiling")
     assert page.figure("cp-plot")["layout"]["yaxis"]["range"][1] > 100
+
+
+def test_zooming_out_shows_the_present_figure_and_not_the_first(page):
+    def span():
+        return page.figure("diagnostic-plot")["layout"]["xaxis"]["range"]
+
+    whole = page.choose("#diagnostic", "Normal Q-Q") and span()
+    plot = page.find("#diagnostic-plot")
+    for zoom_out in (
+        lambda: ActionChains(page.driver).double_click(plot).perform(),
+        lambda: page.click("#diagnostic-plot [data-title='Zoom out']"),
+    ):
+        page.drag("diagnostic-plot", (-1, 1), (1, -1))
+        assert span() != whole
+        zoom_out()
+        page.until(lambda: span() == whole, 5)
 
 
 def test_upload_choose_variables_and_toggle_to_a_model_that_was_not_listed(page, csv):
