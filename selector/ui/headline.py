@@ -123,8 +123,9 @@ def _notes(analysis: Analysis) -> Tree:
         words = f"⚠ {analysis.criterion.label} ignores overdispersion, and so keeps too many terms."
         notes += [el("strong", words), link(f"Use {ranking.criteria[scaled].label}.", ["set_criterion", scaled])]
     if twins := _twins(analysis):
-        words = f"{quoted(twins)} only repeat{'s' * (len(twins) == 1)} another term, which doubles models."
-        notes += [prose(words), link("Leave out", *(["include", twin, False] for twin in twins), id="drop-twins")]
+        repeat, them = ("repeats another term", "it") if len(twins) == 1 else ("repeat other terms", "them")
+        drop = link(f"Leave {them} out.", *(["include", twin, False] for twin in twins), id="drop-twins")
+        notes += [prose(f"{quoted(twins)} only {repeat}, so the same model is listed more than once."), drop]
     notes += map(prose, problem.notes[bool(problem.leak) :])
     return el("p", *(part for note in notes for part in (note, " ")), tabIndex=0 if notes else None)
 
