@@ -6,7 +6,7 @@ window.selector = (() => {
   const state = { link: null, waiting: null, drawn: {} };
   const drawing = new Set();
   const belowTheFold = new Map();
-  let queue = [], sent = null, uploads = 0, poll, largestFile, serial = 0, sentAt, searching, polls = 0, failed = false;
+  let queue = [], sent = null, uploads = 0, poll, largestFile, serial = 0, sentAt, searching, patient, polls = 0, failed = false;
 
   const set = (id, props) => selector.show(id, props) || window.dash_clientside.set_props(id, props);
   const isIdle = () => !sent?.length && !queue.length && !uploads;
@@ -45,7 +45,7 @@ window.selector = (() => {
       else set(id, props);
     }
     if (sent.length || reply.notice || failed) notify(reply.notice);
-    [searching, failed] = [reply.searching, false];
+    [searching, patient, failed] = [reply.searching, reply.patient, false];
     dispatchEvent(new CustomEvent("selector:reply", { detail: reply }));
     finish();
   }
@@ -83,8 +83,9 @@ window.selector = (() => {
     }
     if (!isIdle()) return;
     // Showing a large search's news takes time from it and from the user, so that is asked for less often.
+    // So is all news from a server that many are using.
     clearTimeout(poll);
-    const pause = (polls < FIRST_POLLS ? FIRST_POLL_MS : POLL_MS) + (wasPoll ? 3 * (performance.now() - sentAt) : 0);
+    const pause = (polls < FIRST_POLLS && !patient ? FIRST_POLL_MS : POLL_MS) + (wasPoll || patient ? 3 * (performance.now() - sentAt) : 0);
     if (searching && !sent) poll = setTimeout(send, failed ? SLOWEST_POLL_MS : Math.min(pause, SLOWEST_POLL_MS));
     document.body.classList.remove("busy");
     dispatchEvent(new Event("selector:settled"));

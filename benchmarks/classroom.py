@@ -25,6 +25,7 @@ from tests.hosting.web import WebTab, free_port, serving
 from tests.ui.tab import nodes
 
 ARRIVAL_SECONDS, CLICK_SECONDS, POLL_SECONDS = 10, 2, 0.5
+FIRST_POLLS, FIRST_POLL_SECONDS = 8, 0.1
 MOST_MILLISECONDS, MOST_MEGABYTES, MOST_GROWTH = 300, 1500, 0.1
 SHARES = {"select a model": 30, "toggle a term": 25, "open a screen": 25, "change the criterion": 10}
 SHARES |= {"change the predictors": 10}
@@ -53,9 +54,7 @@ class Student:
         for due in start + CLICK_SECONDS * np.arange(1, seconds // CLICK_SECONDS + 1):
             before = copy.deepcopy(self.expected)
             try:
-                while self.tab.searching and time.perf_counter() + (pause := POLL_SECONDS + 3 * took) < due:
-                    time.sleep(pause)  # Like the page, it asks a slow server less often.
-                    took = self.timed()
+                self.poll_until(due, took)
                 time.sleep(max(due - time.perf_counter(), 0))
                 kind, action = self.choose()
                 took = self.timed(action)
@@ -65,6 +64,17 @@ class Student:
             except OSError as error:
                 self.errors.append(repr(error))
                 self.expected = before
+
+    def poll_until(self, due: float, took: float) -> None:
+        """As `assets/app.js` does, which asks a slow server less often."""
+        polls = 0
+        while self.tab.searching:
+            hurries = polls < FIRST_POLLS and not self.tab.patient
+            pause = (FIRST_POLL_SECONDS if hurries else POLL_SECONDS) + 3 * took * bool(polls or self.tab.patient)
+            if time.perf_counter() + pause >= due:
+                return
+            time.sleep(pause)
+            took, polls = self.timed(), polls + 1
 
     def timed(self, *actions: list) -> float:
         began = time.perf_counter()

@@ -5,9 +5,12 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from cachetools import TTLCache
+
 TURN_SECONDS = 0.06
 PATIENCE_SECONDS = 0.15  # However busy the server, some job takes a step this often.
 CROWD, CROWDED_SECONDS = 4, 3  # With this many clicks at once, work that nobody asked for is not begun for a while.
+FULL_ROOM, PRESENT_SECONDS = 8, 5  # With this many tabs heard from lately, each should poll less often.
 
 
 class _Turnstile:
@@ -30,10 +33,16 @@ class Traffic:
         self._changed, self._count = threading.Condition(), 0
         self._clicks, self._steps = _Turnstile(), _Turnstile()
         self._crowded_until = 0.0
+        self._present = TTLCache[str, None](FULL_ROOM, PRESENT_SECONDS)
 
     @property
     def is_crowded(self) -> bool:
         return time.monotonic() < self._crowded_until
+
+    def is_full_with(self, tab: str) -> bool:
+        with self._changed:
+            self._present[tab] = None
+            return len(self._present) == FULL_ROOM
 
     @contextmanager
     def click(self) -> Iterator[None]:

@@ -29,8 +29,7 @@ class Ranking:
 
     @cached_property
     def simplest(self) -> tuple[str, ...]:
-        near = self.table[self.table["near_best"]]
-        return near["terms"].iloc[near["size"].argmin()]
+        return self.table["terms"].iloc[np.where(self.table["near_best"], self.table["size"], np.inf).argmin()]
 
 
 def with_criterion(problem: Problem, models: pd.DataFrame, criterion: Criterion) -> pd.DataFrame:

@@ -175,7 +175,7 @@ class _Turn:
         for view in frame.views(analysis):
             name = f"{view.id}.{view.prop}"
             props = None if view.depends else view.props(analysis)
-            key = digest(view.depends(analysis) if view.depends else props)
+            key = digest(view.depends(analysis) if view.depends else _as_json(props))
             if drawn.get(name) != key:
                 drawn[name] = key
                 updates.setdefault(view.id, {}).update(props or _drawing(analysis, view, key))
@@ -198,6 +198,7 @@ class _Turn:
             "waiting": self.waiting,
             "screen": frame.screen_of(analysis),
             "searching": searching,
+            "patient": self.visit.site.runner.traffic.is_full_with(self.request.tab),
             "notice": self.notice and vars(self.notice),
             "drawn": drawn,
             "updates": updates,
@@ -208,11 +209,13 @@ def _drawing(analysis: Analysis, view: View, key: str) -> dict[str, Any]:
     """Drawn once for all who may read the table, unless it might show a second file, which they may not."""
     if analysis.spec.new_rows.source:
         return view.props(analysis)
+    name = "drawing", view.id, view.prop, key
+    return analysis.kept(name, lambda: view.props(analysis), lambda props: BYTES_PER_CHARACTER * len(_as_json(props)))
 
-    def size(props: dict[str, Any]) -> int:
-        return BYTES_PER_CHARACTER * len(orjson.dumps(props, default=str, option=orjson.OPT_NON_STR_KEYS))
 
-    return analysis.kept(("drawing", view.id, view.prop, key), lambda: view.props(analysis), size)
+def _as_json(props: object) -> bytes:
+    """Only to weigh or compare a drawing, which this does several times sooner than `repr`."""
+    return orjson.dumps(props, default=repr, option=orjson.OPT_NON_STR_KEYS)
 
 
 def _is_left_behind(before: Spec, after: Spec) -> bool:

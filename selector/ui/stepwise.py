@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import pandas as pd
+
 from selector.analysis.analysis import Analysis
 from selector.analysis.walking import path_on_show, step_on_show, walk_job
 from selector.errors import InputError, counted
@@ -171,10 +173,13 @@ def _step_head(analysis: Analysis) -> Tree:
 
 def _moves(analysis: Analysis) -> Tree:
     criterion, step = _rule(analysis), step_on_show(analysis)
-    moves = path_on_show(analysis).moves(step)
-    moves = with_criterion(
-        analysis.problem, moves[(moves.index < MOST_MOVES) | moves["taken"] | (moves["action"] == "none")], criterion
-    )
+
+    def listed() -> pd.DataFrame:
+        moves = path_on_show(analysis).moves(step)
+        shown = (moves.index < MOST_MOVES) | moves["taken"] | (moves["action"] == "none")
+        return with_criterion(analysis.problem, moves[shown], criterion)
+
+    moves = analysis.kept(("moves", _edition(analysis), step, criterion.name), listed)
     rows = (
         row(
             [

@@ -137,7 +137,7 @@ class Sample(Problem):
             return self._likeliest(terms, columns)
         if len(columns) and len((basis := reduction.basis(columns)).kept):
             kept = columns[basis.kept]
-            slopes = linalg.solve_triangular(basis.triangle, basis.q.T @ reduction.response, check_finite=False)
+            slopes = linalg.lapack.dtrtrs(basis.triangle, basis.q.T @ reduction.response)[0]
             coefficients[kept] = slopes * reduction.lengths[-1] / reduction.lengths[kept]
             rss, size = float(np.sum(reduction.residual(basis) ** 2)) * self.tss, len(kept)
         return Fit(self, terms, float(reduction.means[-1]), coefficients, rss, size)

@@ -24,6 +24,7 @@ class Tab:
         reply = self.send({"tab": self.name, "actions": json.loads(json.dumps(actions)), **self.state})
         self.state = {name: reply[name] for name in ("link", "waiting", "drawn")}
         self.notice, self.searching, self.updated = reply["notice"], reply["searching"], set(reply["updates"])
+        self.patient = reply["patient"]
         for view, props in reply["updates"].items():
             self.views.setdefault(view, {}).update(props)
         return self
