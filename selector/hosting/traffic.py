@@ -9,7 +9,7 @@ from cachetools import TTLCache
 
 TURN_SECONDS = 0.06
 PATIENCE_SECONDS = 0.15  # However busy the server, some job takes a step this often.
-CROWD, CROWDED_SECONDS = 4, 3  # With this many clicks at once, work that nobody asked for is not begun for a while.
+CROWD, CROWDED_SECONDS = 3, 3  # With this many clicks at once, work that nobody asked for is not begun for a while.
 FULL_ROOM, PRESENT_SECONDS = 8, 5  # With this many tabs heard from lately, each should poll less often.
 
 
@@ -33,7 +33,7 @@ class Traffic:
         self._changed, self._count = threading.Condition(), 0
         self._clicks, self._steps = _Turnstile(), _Turnstile()
         self._crowded_until = 0.0
-        self._present = TTLCache[str, None](FULL_ROOM, PRESENT_SECONDS)
+        self._present: TTLCache[str, None] = TTLCache(FULL_ROOM, PRESENT_SECONDS)
 
     @property
     def is_crowded(self) -> bool:

@@ -1,5 +1,6 @@
 """Assembles the dashboard."""
 
+import re
 import sys
 from importlib.metadata import version
 from importlib.resources import files
@@ -24,6 +25,12 @@ from selector.ui.routes import add_routes
 SWITCH_SECONDS = 0.001
 
 
+class _Dash(Dash):
+    def interpolate_index(self, *parts: Any, **named: Any) -> str:
+        """Without Dash's polyfill for Internet Explorer, which swaps built-in functions for slower ones."""
+        return re.sub(r"<script [^>]*/polyfill@[^>]*></script>", "", super().interpolate_index(*parts, **named))
+
+
 def create_app(site: Site | None = None) -> Dash:
     site = site or Site()
     # BLAS threads spin while they wait for one another, which is ruinous once a search has the cores.
@@ -31,7 +38,7 @@ def create_app(site: Site | None = None) -> Dash:
     # A click gives up the GIL at every array or query, and would wait 5 ms for a job to hand it back.
     sys.setswitchinterval(SWITCH_SECONDS)
     server = flask.Flask(__name__)
-    app = Dash(
+    app = _Dash(
         __name__,
         server=False,
         requests_pathname_prefix=site.settings.prefix if site.settings.url else None,
@@ -60,7 +67,9 @@ def create_app(site: Site | None = None) -> Dash:
         except ValidationError:
             flask.abort(400, "Selector could not read that request. Reload the page.")
         with site.runner.traffic.click():
-            return respond(request, Visit(site, visitor(), request.tab))
+            reply = respond(request, Visit(site, visitor(), request.tab))
+        loading.answered.set()
+        return reply
 
     app.clientside_callback(
         ClientsideFunction("selector", "receive"), Input("reply", "data"), State("largest-file", "data")

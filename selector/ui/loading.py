@@ -9,8 +9,10 @@ import time
 from selector import importing
 from selector.search.subsets import warm_up
 
-FIRST_SCREEN_SECONDS = 1.2
+PATIENCE_SECONDS, DRAWING_SECONDS = 3, 0.7
 LOADERS = ("selector-imports", "selector-kernel")  # Threads, by name.
+
+answered = threading.Event()  # Set by the first reply to a page.
 
 
 @functools.cache
@@ -25,7 +27,8 @@ def _load() -> None:
     with importing.for_good():
         importlib.import_module("statsmodels.regression.linear_model")
         importlib.import_module("statsmodels.nonparametric.smoothers_lowess")
-    time.sleep(FIRST_SCREEN_SECONDS)
+    if answered.wait(PATIENCE_SECONDS):
+        time.sleep(DRAWING_SECONDS)
     warm_up()
 
 

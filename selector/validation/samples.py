@@ -132,14 +132,17 @@ class Sample(Problem):
         """One model, on this sample. A column that the others determine gets 0."""
         reduction, terms = self.reduction, self.ordered(terms)
         columns = self.columns_to_fit(terms)
-        coefficients, rss, size = np.zeros(self.width), self.tss, 0
+        coefficients, rss = np.zeros(self.width), self.tss
         if not self.law.is_least_squares:
             return self._likeliest(terms, columns)
-        if len(columns) and len((basis := reduction.basis(columns)).kept):
-            kept = columns[basis.kept]
-            slopes = linalg.lapack.dtrtrs(basis.triangle, basis.q.T @ reduction.response)[0]
-            coefficients[kept] = slopes * reduction.lengths[-1] / reduction.lengths[kept]
-            rss, size = float(np.sum(reduction.residual(basis) ** 2)) * self.tss, len(kept)
+        if len(columns) and (self.is_flat or self.p_full <= self.width):
+            columns = columns[reduction.basis(columns).kept]
+        if size := len(columns):
+            # Straight to LAPACK, since a validation fits thousands of these.
+            r = linalg.lapack.dgeqrf(reduction.r[:, np.append(columns, -1)])[0]
+            slopes = linalg.lapack.dtrtrs(r[:size, :size], r[:size, size])[0]
+            coefficients[columns] = slopes * reduction.lengths[-1] / reduction.lengths[columns]
+            rss = float(r[size, size] ** 2) * self.tss if size < len(r) else 0.0
         return Fit(self, terms, float(reduction.means[-1]), coefficients, rss, size)
 
     def _likeliest(self, terms: tuple[str, ...], columns: np.ndarray) -> "Fit":
