@@ -2,7 +2,7 @@
 
 import threading
 import time
-from concurrent.futures import wait
+from concurrent import futures
 from numbers import Real
 
 import numpy as np
@@ -25,9 +25,11 @@ MOST_BEST = 10_000
 POLL_SECONDS = 0.05
 
 
-def warm_up() -> None:
-    """Start to load the kernels one after the other, or on first use to compile them. Returns at once."""
+def warm_up(wait: bool = False) -> None:
+    """Load the kernels one after the other, or on first use compile them: in the background, unless told to wait."""
     loader.kernel().add_done_callback(lambda _: deviance_loader.kernel())
+    if wait:
+        loader.kernel().result(), deviance_loader.kernel().result()
 
 
 def best_subsets(
@@ -195,7 +197,7 @@ class Search:
             if watched and not kernel.done():
                 self._select_forward()
             while not (kernel.done() or self._stopping):
-                wait([kernel], POLL_SECONDS)
+                futures.wait([kernel], POLL_SECONDS)
             if watched:
                 give_way()
             if not self._stopping:

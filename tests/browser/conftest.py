@@ -4,8 +4,7 @@ import threading
 
 import pytest
 
-from selector.search.deviance import loader as deviance_loader
-from selector.search.kernel import loader
+from selector.search.subsets import warm_up
 from selector.ui.app import create_app
 from tests.browser.page import BROWSERS, Page
 
@@ -13,8 +12,7 @@ from tests.browser.page import BROWSERS, Page
 @pytest.fixture(scope="session")
 def compiled_kernel():
     """The first search after an install waits for the compile, which no page's patience should include."""
-    for kernel in (loader.kernel(), deviance_loader.kernel()):
-        kernel.result()
+    warm_up(wait=True)
 
 
 @pytest.fixture
