@@ -20,20 +20,12 @@
     if (node) api.ensureNodeVisible(node);
   }
 
-  // The grid's theme asks of every element in the page whether it holds a grid, which doubles the time to restyle a plot.
-  function confineTheme() {
-    for (const rule of [...document.styleSheets].flatMap((sheet) => [...sheet.cssRules])) {
-      if (rule.selectorText?.startsWith(":has(")) rule.selectorText = `.models ${rule.selectorText}, .on-data ${rule.selectorText}`;
-    }
-  }
-
   selector.TableSelection = function TableSelection(props) {
     const [latest, grid] = [useRef(), useRef()];
     latest.current = props;
     useEffect(() => {
       dash_ag_grid.getApiAsync(props.grid).then((api) => {
         grid.current = api;
-        confineTheme();
         const choose = ({ data }) => selector.act([["select", data.id]]);
         api.addEventListener("rowClicked", choose);
         api.addEventListener("cellKeyDown", (press) => press.event.key === "Enter" && choose(press));
