@@ -41,11 +41,13 @@ class Store:
         self._writing = threading.Lock()  # Threads queue here, since SQLite's own waiting is a coarse sleep.
         try:
             self.engine = _sqlite(self.folder) if self.folder else _postgresql(where)
-            self.secret = self._prepare()
+            try:
+                self.secret = self._prepare()
+            finally:
+                self.engine.dispose()  # A server may yet fork, and its workers must not share a connection.
         except (OSError, DBAPIError) as error:
             cause = str(getattr(error, "orig", error)).strip().partition("\n")[0]
             raise InputError(f"The store cannot be opened: {cause}. Check `SELECTOR_STORE`.") from error
-        self.engine.dispose()  # A server may yet fork, and its workers must not share a connection.
         weakref.finalize(self, self.engine.dispose)
 
     def rows(self, query: Executable, **values: object) -> Sequence[Row]:

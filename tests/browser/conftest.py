@@ -26,7 +26,7 @@ def closed_page(request, compiled_kernel):
     # Leaving the page ends its jobs. Dash would otherwise kill their threads in mid-step.
     dash_duo.driver.get("about:blank")
     for thread in threading.enumerate():
-        if thread.name.startswith("selector-run"):
+        if thread.name.startswith("selector-run") or isinstance(thread, threading.Timer):
             thread.join(2)
 
 

@@ -56,8 +56,8 @@ def test_the_page_comes_with_its_headers_and_a_private_cookie(monkeypatch):
 
 def test_scripts_are_compressed_for_those_who_ask():
     browser = client()
-    packed = browser.get("/assets/app.js", headers={"Accept-Encoding": "gzip"})
-    assert gzip.decompress(packed.data) == browser.get("/assets/app.js").data
+    packed = browser.get("/assets/app.js", headers={"Accept-Encoding": "gzip"}, buffered=True)
+    assert gzip.decompress(packed.data) == browser.get("/assets/app.js", buffered=True).data
 
 
 def test_a_password_guards_everything_but_health(monkeypatch):

@@ -1,5 +1,6 @@
 """Uploads: who may read them, how long they last, and how much room they get."""
 
+import gc
 import io
 import stat
 from pathlib import Path
@@ -128,11 +129,13 @@ def test_a_full_disk_is_named_and_loses_nothing_that_was_shared():
     assert models(Tab(Site(), "after").do(["open_link", link])) == models(owner)
 
 
-def test_a_newer_store_is_refused(site):
+@pytest.mark.filterwarnings("error")
+def test_a_newer_store_is_refused_and_let_go(site):
     with site.store.writing() as store:
         store.execute(update(schema.facts).filter_by(name="format").values(value="2"))
     with pytest.raises(InputError, match="newer Selector"):
         Site()
+    gc.collect()  # A connection that was left open would now warn.
 
 
 @pytest.mark.parametrize(
