@@ -1,8 +1,10 @@
 """Every criterion, defined once. Searches, tables, plots and stepwise all read these definitions."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import accumulate
 
 import numpy as np
 import pandas as pd
@@ -39,7 +41,7 @@ class Criterion:
     def loss(self, problem: Problem, squares: ArrayLike, p: ArrayLike) -> np.ndarray:
         """The value signed so that less is better, for ranking: finite for a perfect fit, +∞ where undefined."""
         value = self._evaluate(problem, squares, p)
-        return np.where(np.isnan(value), np.inf, -value if self.larger_is_better else value)
+        return np.fmin(-value if self.larger_is_better else value, np.inf)  # Which turns NaN to +∞.
 
     def value(self, problem: Problem, squares: ArrayLike, p: ArrayLike) -> np.ndarray:
         """The value to show: NaN where it is undefined, as a likelihood is for a perfect fit."""
@@ -57,9 +59,9 @@ class Criterion:
     def exists(self, problem: Problem) -> bool:
         return problem.family in self.families and (problem.s2 is not None or not self.needs_s2)
 
+    @np.errstate(divide="ignore", invalid="ignore")
     def _evaluate(self, problem: Problem, squares: ArrayLike, p: ArrayLike) -> np.ndarray:
-        with np.errstate(divide="ignore", invalid="ignore"):
-            return self.formula(problem, np.maximum(np.asarray(squares), problem.perfect_rss), np.asarray(p))
+        return self.formula(problem, np.maximum(np.asarray(squares), problem.perfect_rss), np.asarray(p, dtype=float))
 
 
 def _log_error(problem: Problem, rss: np.ndarray) -> np.ndarray:
@@ -70,7 +72,7 @@ def _penalised(problem: Problem, rss: np.ndarray, p: np.ndarray, price: float) -
     """Conventions differ in whether they keep the likelihood's constant, and count the variance as a parameter."""
     if not problem.law.is_least_squares:  # Here all programs agree.
         return rss - 2 * problem.saturated_log_likelihood + price * p
-    constant = problem.n * (1 + np.log(2 * np.pi)) - problem.log_weight_sum
+    constant = problem.n * (1 + math.log(2 * math.pi)) - problem.log_weight_sum
     offset = {"r": constant + price, "statsmodels": constant, "sas": 0}[problem.convention]
     return _log_error(problem, rss) + price * p + offset
 
@@ -105,7 +107,7 @@ def _aicc(problem: Problem, rss: np.ndarray, p: np.ndarray) -> np.ndarray:
 
 
 def _bic(problem: Problem, rss: np.ndarray, p: np.ndarray) -> np.ndarray:
-    return _penalised(problem, rss, p, np.log(problem.n))
+    return _penalised(problem, rss, p, math.log(problem.n))
 
 
 def _sawa_bic(problem: Problem, rss: np.ndarray, p: np.ndarray) -> np.ndarray:
@@ -132,7 +134,7 @@ def _qaic(problem: Problem, deviance: np.ndarray, p: np.ndarray) -> np.ndarray:
 
 
 def _qbic(problem: Problem, deviance: np.ndarray, p: np.ndarray) -> np.ndarray:
-    return _quasi(problem, deviance, p, np.log(problem.n))
+    return _quasi(problem, deviance, p, math.log(problem.n))
 
 
 def _extended_qbic(problem: Problem, deviance: np.ndarray, p: np.ndarray) -> np.ndarray:
@@ -303,20 +305,27 @@ def model_table(
     if with_press:
         criterion_named(problem, "press")
         squares["press"] = press(problem, models)
-    values = {problem.law.fit_column: squares["rss"]}
+    values, blank = {problem.law.fit_column: squares["rss"]}, np.full(len(counts), np.nan)
     for name, criterion in CRITERIA.items():
         if problem.family in criterion.families and criterion.source in squares:
             values[name] = criterion.value(problem, squares[criterion.source], counts)
         elif criterion.source in squares and "gaussian" in criterion.families:
-            values[name] = np.full(len(counts), np.nan)
-    terms = np.fromiter(models, dtype=object, count=len(models))
-    others = [terms, counts - 1, counts, *(np.full(len(counts), column) for column in more.values())]
-    # From ready blocks: the usual constructor would take a fifth of a small search's time.
-    places, end = np.arange(len(others) + len(values))[:, None], 3 + len(values)
-    blocks = [(column[None], place) for column, place in zip(others, [*places[:3], *places[end:]], strict=True)]
-    blocks.append((np.array(list(values.values()), dtype=float), places[3:end, 0]))
-    names = _column_index(("terms", "size", "p", *values, *more)).copy()
-    return create_dataframe_from_blocks(blocks, pd.RangeIndex(len(counts)), names)
+            values[name] = blank
+    blocks = [
+        np.fromiter(models, dtype=object, count=len(models))[None],
+        np.array([counts - 1, counts]),
+        np.array(list(values.values()), dtype=float),
+        *(np.full((1, len(counts)), column) for column in more.values()),
+    ]
+    return _table_of_blocks(blocks, ("terms", "size", "p", *values, *more))
+
+
+def _table_of_blocks(blocks: list[np.ndarray], names: tuple[str, ...]) -> pd.DataFrame:
+    """Each row of a block is a column. The usual constructor would take a fifth of a small search's time."""
+    ends = accumulate(map(len, blocks))
+    placed = [(block, np.arange(end - len(block), end)) for block, end in zip(blocks, ends, strict=True)]
+    rows = pd.RangeIndex.from_range(range(blocks[0].shape[1]))
+    return create_dataframe_from_blocks(placed, rows, _column_index(names).view())
 
 
 @cache

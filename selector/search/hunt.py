@@ -68,7 +68,7 @@ class Hunt:
         self._kernel = self._loaded_kernel()
         self._began = time.perf_counter()
         self._deadline = self._began + time_limit
-        scratch, helpers = arrays.new_scratch(self.space), list[threading.Thread]()
+        scratch, helpers = self._new_scratch(), list[threading.Thread]()
         alarm = None
         try:
             if self.has_long_turns and time_limit < threading.TIMEOUT_MAX:
@@ -118,10 +118,10 @@ class Hunt:
         records, parts = self._records, []
         unread = np.ones(len(records.counts), bool)
         while unread.any():
-            editions = records.editions.copy()
-            sizes, places = np.nonzero(np.arange(records.rss.shape[1]) < (records.counts * unread)[:, None])
+            editions = records.editions & -2  # Rounded down, so that a write under way counts as a change.
+            sizes, places = (np.arange(records.rss.shape[1]) < (records.counts * unread)[:, None]).nonzero()
             part = Found(records.members[sizes, records.slots[sizes, places]] > 0, sizes, records.rss[sizes, places])
-            unread &= (editions != records.editions) | (editions % 2 == 1)
+            unread &= editions != records.editions
             parts.append(part.take(~unread[sizes]))
         return joined(parts).ranked()
 
@@ -154,6 +154,9 @@ class Hunt:
         """The length of a walk that seeks to improve the records."""
         return 100
 
+    def _new_scratch(self) -> Scratch:
+        return arrays.new_scratch(self.space, arrays.arena_cells(self.space))
+
     def _loaded_kernel(self) -> loader.Kernel:
         return loader.kernel().result()
 
@@ -170,7 +173,7 @@ class Hunt:
 
     def _help(self, worker: int) -> None:
         try:
-            scratch = arrays.new_scratch(self.space)
+            scratch = self._new_scratch()
             while self._take_turn(worker, scratch, LONGEST_TURN):
                 pass
         except BaseException as error:

@@ -1,6 +1,7 @@
 """A problem and a criterion, put as the arrays that searches work on."""
 
 from collections.abc import Iterable, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -30,6 +31,8 @@ class Found(NamedTuple):
 
     def ranked(self, n_best: int | None = None) -> "Found":
         """The best of each size, by size and then fit. Models that tie get the same RSS, and go by name."""
+        if len(self.rss) < 2:
+            return self
         models = self.take(np.lexsort((self.rss, self.sizes)))
         _, sizes, rss = models
         apart = np.ones(len(rss), bool)
@@ -42,16 +45,19 @@ class Found(NamedTuple):
 
     def leading(self, prices: Prices, count: int) -> "Found":
         """The best of these ranked models by a criterion; of two that tie, the smaller comes first."""
-        scores = prices.slopes[self.sizes] * self.rss + prices.offsets[self.sizes]
-        order = np.argsort(scores, kind="stable")[: np.isfinite(scores).sum()]
-        widths = (prices.slopes[self.sizes] * tie_width(self.rss))[order]
-        ties = np.zeros(len(order), np.int64)
-        ties[1:] = (scores[order[1:]] - scores[order[:-1]] > widths[1:]).cumsum()
-        return self.take(order[np.lexsort((order, ties))[:count]])
+        slopes = prices.slopes[self.sizes]
+        scores = slopes * self.rss + prices.offsets[self.sizes]
+        order = scores.argsort(kind="stable")[: np.count_nonzero(np.isfinite(scores))]
+        if len(order) > 1:
+            ties = np.zeros(len(order), np.int64)
+            ties[1:] = (scores[order[1:]] - scores[order[:-1]] > (slopes * tie_width(self.rss))[order[1:]]).cumsum()
+            order = order[np.lexsort((order, ties))]
+        return self.take(order[:count])
 
 
 def joined(parts: Iterable[Found]) -> Found:
-    return Found(*(np.concatenate(field) for field in zip(*parts, strict=True)))
+    first, *others = parts
+    return Found(*map(np.concatenate, zip(first, *others, strict=True))) if others else first
 
 
 def new_space(
@@ -69,10 +75,10 @@ def new_space(
     height, width = reduction.r.shape
     rows, columns = aligned(height, padded(width)), aligned(width, padded(height))
     rows[:, :width], columns[:, :height] = reduction.r, reduction.r.T
-    starts, is_forced = np.zeros(len(widths) + 1, np.int64), np.zeros(len(widths), np.int8)
-    starts[1:], is_forced[list(forced)] = np.cumsum(widths), 1
+    starts = np.array([0, *accumulate(widths)], np.int64)
+    is_forced = np.array([term in forced for term in range(len(widths))], np.int8)
     links = np.array(needs, np.int64).reshape(-1, 2)
-    order = np.argsort(-np.bincount(links[:, NEEDY], minlength=len(widths)), kind="stable")
+    order = (-np.bincount(links[:, NEEDY], minlength=len(widths))).argsort(kind="stable")
     perfect = max(perfect, float(reduction.noise[-1]) ** 2)
     return Space(rows, columns, reduction.noise, starts, is_forced, links, order, height, int(largest), perfect)
 
@@ -81,7 +87,7 @@ def space_of(problem: Problem, largest: int) -> Space:
     number = {name: place for place, name in enumerate(sorted(problem.terms))}
     return new_space(
         problem.reduction,
-        [len(problem.columns_of([name])) for name in number],
+        problem.widths_of(number),
         largest,
         [number[name] for name in problem.forced],
         sorted((number[name], number[need]) for name in number for need in problem.needs[name]),
@@ -93,16 +99,14 @@ def prices_of(problem: Problem, criterion: Criterion, largest: int) -> Prices | 
     """Read a criterion's prices off its definition. None unless it is linear in RSS, or in one multiple of log RSS."""
     if criterion.source != "rss":
         return None
-    shares = np.array([[1.0], [0.5], [0.25]])
-    losses = criterion.loss(problem, problem.tss * shares, np.arange(1, largest + 2)) + np.zeros(largest + 1)
+    squares = np.array([[share * problem.tss] for share in (1, 0.5, 0.25, 0)])
+    losses = criterion.loss(problem, squares, np.arange(1.0, largest + 2)) + np.zeros(largest + 1)
     defined = np.isfinite(losses[0])
-    whole, half, quarter = losses[:, defined]
+    whole, half, quarter, perfect = losses.compress(defined, axis=1)
     upper, lower = whole - half, half - quarter
     slopes, offsets = np.ones(largest + 1), np.full(largest + 1, np.inf)
     if (abs(upper - 2 * lower) < 1e-7 * upper).all():
-        at_zero = (
-            criterion.loss(problem, 0.0, np.flatnonzero(defined) + 1) - 2 * upper * problem.perfect_rss / problem.tss
-        )
+        at_zero = perfect - 2 * upper * problem.perfect_rss / problem.tss
         charges = at_zero - at_zero.min(initial=np.inf)
         slopes[defined], offsets[defined] = 2 * upper, np.where(charges > 8 * EPSILON * abs(at_zero), charges, 0)
     elif (abs(np.append(upper, lower) - upper[0]) < 1e-7 * upper[0]).all():

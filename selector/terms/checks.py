@@ -53,7 +53,7 @@ def read_response(
 
 def candidates_among(listed: list[Term], forced: list[Term], excluded: list[Term]) -> list[Term]:
     left_out = set(excluded)
-    if both := [term.name for term in forced if term in left_out]:
+    if both := [term.name for term in dict.fromkeys(forced) if term in left_out]:
         raise InputError(f"{quoted(both)} cannot be both forced in and excluded. Choose one.")
     return [term for term in dict.fromkeys([*listed, *forced]) if term not in left_out]
 

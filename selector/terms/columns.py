@@ -53,14 +53,18 @@ class Columns(dict[str, Values]):
     """Converts each column the first time that it is asked for."""
 
     def __init__(self, data: pd.DataFrame) -> None:
-        self.data = data
+        self.data, self.names = _named_by_text(data)
         # pandas takes longer to hand over one column than to copy a small table of numbers.
-        if data.size <= FEW_CELLS and all(isinstance(t, np.dtype) and t.kind in "fiu" for t in data.dtypes.tolist()):
-            self.update(zip(data.columns.tolist(), np.ascontiguousarray(data.to_numpy(float).T), strict=True))
+        if len(data) * len(self.names) <= FEW_CELLS and all(map(_is_plain_number, set(data.dtypes.values))):
+            self.update(zip(self.names, np.ascontiguousarray(data.to_numpy(float).T), strict=True))
 
     def __missing__(self, name: str) -> Values:
         self[name] = column_values(self.data[name])
         return self[name]
+
+
+def _is_plain_number(dtype: object) -> bool:
+    return isinstance(dtype, np.dtype) and dtype.kind in "fiu"
 
 
 def column_values(column: pd.Series) -> Values:
@@ -135,13 +139,19 @@ def rows_named(names: pd.Index) -> str:
 
 
 def with_text_names(data: object) -> pd.DataFrame:
+    return _named_by_text(data)[0]
+
+
+def _named_by_text(data: object) -> tuple[pd.DataFrame, list[str]]:
+    """A copy that later changes to the table do not reach, and its columns' names."""
     if not isinstance(data, pd.DataFrame):
         raise InputError("The data must be a pandas DataFrame. `selector.read_table` reads one from a file.")
-    names = [str(name) for name in data.columns.tolist()]
+    names = list(map(str, data.columns.tolist()))
     if len(set(names)) < len(names):
         twice = pd.Index(names)[pd.Index(names).duplicated()].unique()
         raise InputError(f"More than one column is called {quoted(twice)}. Give each its own name.")
-    return data.copy(deep=False) if data.columns.inferred_type == "string" else data.set_axis(names, axis="columns")
+    is_text = data.columns.inferred_type == "string"
+    return data.copy(deep=False) if is_text else data.set_axis(names, axis="columns"), names
 
 
 def day_name(days: float) -> str:

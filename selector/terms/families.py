@@ -1,7 +1,16 @@
 """The kinds of response, each with its canonical link. All that differs between them by formula is here."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy import special
+
+
+class NullFit(NamedTuple):
+    """The fit of the intercept alone."""
+
+    eta: np.ndarray
+    deviance: float
 
 
 class Family:
@@ -27,8 +36,11 @@ class Family:
         return (y - eta) ** 2
 
     def null_eta(self, y: np.ndarray, weights: np.ndarray, offset: np.ndarray) -> np.ndarray:
-        """The fit of the intercept alone."""
         return np.full(len(y), self.link(weights @ y / weights.sum()))
+
+    def null_fit(self, y: np.ndarray, weights: np.ndarray, offset: np.ndarray) -> NullFit:
+        eta = self.null_eta(y, weights, offset)
+        return NullFit(eta, float(weights @ self.deviances(y, eta)))
 
     def saturated_log_likelihoods(self, y: np.ndarray) -> np.ndarray:
         return np.zeros(len(y))

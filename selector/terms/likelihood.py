@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from selector.terms.batches import batches_by_size
-from selector.terms.families import Family
+from selector.terms.families import Family, NullFit
 from selector.terms.reduction import EPSILON, Reduction
 
 MOST_STEPS, MOST_HALVINGS = 200, 40
@@ -25,7 +25,14 @@ class Likelihood:
     """The rows, with `x` centred and scaled to unit variance."""
 
     def __init__(
-        self, law: Family, x: np.ndarray, y: np.ndarray, weights: np.ndarray, offset: np.ndarray, reduction: Reduction
+        self,
+        law: Family,
+        x: np.ndarray,
+        y: np.ndarray,
+        weights: np.ndarray,
+        offset: np.ndarray,
+        reduction: Reduction,
+        null: NullFit | None = None,
     ) -> None:
         """Takes over `x`, which has the reduction's columns."""
         self.law, self.family, self.reduction = law, law.name, reduction
@@ -35,8 +42,7 @@ class Likelihood:
         self.x = np.asfortranarray(x)
         self.x -= reduction.means[:-1]
         self.x *= self.scales
-        self.null_eta = law.null_eta(y, weights, offset)
-        self.null_deviance = float(weights @ law.deviances(y, self.null_eta))
+        self.null_eta, self.null_deviance = null or law.null_fit(y, weights, offset)
 
     def fit(self, columns: np.ndarray, near: np.ndarray | None = None) -> Optimum:
         """One model. A column that the earlier ones determine is left out. `near` is a similar model's `eta`."""

@@ -11,10 +11,10 @@ from numpy.typing import ArrayLike
 
 from selector.errors import InputError, counted, listing, one_of, quoted
 from selector.terms import checks, dependence
-from selector.terms.columns import Columns, Factor, with_text_names
+from selector.terms.columns import Columns, Factor
 from selector.terms.defaults import default_candidates
 from selector.terms.design import Coding
-from selector.terms.families import FAMILIES
+from selector.terms.families import FAMILIES, NullFit
 from selector.terms.likelihood import Likelihood
 from selector.terms.notes import notes_on
 from selector.terms.question import Names, Question
@@ -60,12 +60,11 @@ class Problem(Question):
         self.scale_errors = scale_errors
         self.convention = one_of("convention", convention, CONVENTIONS)
         self.hierarchy, self.missing_as_category = hierarchy, missing_as_category
-        self.data = with_text_names(data)
+        columns = Columns(data)
+        self.data, self._column_names = columns.data, dict.fromkeys(columns.names)
         self.weights_column = weights if isinstance(weights, str) else None
-        self._column_names = dict.fromkeys(self.data.columns.tolist())
         if not len(self.data):
             raise InputError("The table has no rows. Use a table with data.")
-        columns = Columns(self.data)
         self.response_term = parse_term(response, self._column_names)
         checks.check_response(self.response_term, self.data, columns)
         self.response, (part,) = self.response_term.name, self.response_term.parts
@@ -87,10 +86,10 @@ class Problem(Question):
         self._places = {name: place for place, name in enumerate(self.terms)}
         self.omitted = {name: reason for name, reason in self.omitted.items() if name not in self.definitions}
         self.needs = hierarchy_needs(candidates) if hierarchy else dict.fromkeys(self.terms, frozenset[str]())
-        self._names = {term: term.name for term in candidates}
-        self.forced = self.with_needs(self._names[term] for term in forced)
+        self._names = {term.key: term.name for term in candidates}
+        self.forced = self.with_needs(self._names[term.key] for term in forced)
 
-        used = dict.fromkeys(column for term in [self.response_term, *candidates] for column in term.columns)
+        used = {part.column: None for term in [self.response_term, *candidates] for part in term.parts}
         used |= dict.fromkeys([self.exposure] if self.exposure else [])
         self.rows = common_rows(columns, used, weights, missing_as_category)
         self.n, self.weights = self.rows.n, self.rows.weights
@@ -117,7 +116,7 @@ class Problem(Question):
         r = np.asfortranarray(np.linalg.qr(whole.r[:, columns], mode="r"))
         narrow.reduction = Reduction(r, whole.noise[columns], whole.means[columns], whole.lengths[columns])
         narrow._lay_out_columns(narrow._widths())
-        narrow._basis = narrow.reduction.basis(np.arange(narrow.width))
+        narrow._basis = narrow.reduction.whole_basis()
         narrow.p_full = len(narrow._basis.kept) + 1
         narrow.largest_size = min(self.largest_size, narrow.p_full - 1)
         return narrow
@@ -169,6 +168,10 @@ class Problem(Question):
     @property
     def row_weights(self) -> np.ndarray:
         return np.ones(self.n) if self.weights is None else self.weights
+
+    @cached_property
+    def null_fit(self) -> NullFit:
+        return self.law.null_fit(self.y, self.row_weights, self.offset)
 
     @cached_property
     def likelihood(self) -> Likelihood:
@@ -241,14 +244,14 @@ class Problem(Question):
             self.likelihood = self._likelihood_of(matrix[:, :-1])
 
     def _likelihood_of(self, x: np.ndarray) -> Likelihood:
-        return Likelihood(self.law, x, self.y, self.row_weights, self.offset, self.reduction)
+        return Likelihood(self.law, x, self.y, self.row_weights, self.offset, self.reduction, self.null_fit)
 
     def _adopt(self, reduction: Reduction) -> None:
         """Everything that is learned from the rows comes through here."""
         self.reduction, self.tss = reduction, reduction.tss
         if not self.tss:
             raise InputError(f"`{self.response}` is constant, so there is nothing to explain. Choose another response.")
-        self._basis = basis = reduction.basis(np.arange(self.width))
+        self._basis = basis = reduction.whole_basis()
         self.p_full = len(basis.kept) + 1
         if self.p_full == 1:
             raise InputError(f"Every predictor is constant ({quoted(self.terms)}). Include a column that varies.")
@@ -265,14 +268,13 @@ class Problem(Question):
             rss_full = float(np.sum(reduction.residual(basis) ** 2)) * self.tss
             self.s2 = None if self.saturated or self.leak else rss_full / (self.n - self.p_full)
         else:  # The deviance takes the place of every sum of squares.
-            self.tss = self._null_deviance()
+            self.tss = self.null_fit.deviance
             self.perfect_rss, self.s2 = 1e-10 * self.tss, None
             if self.tss < 1e-20 * (self.row_weights @ self.y):
                 raise InputError(f"`{self.response}` is proportional to `{self.exposure}`. Choose another exposure.")
 
     def _null_deviance(self) -> float:
-        null_eta = self.law.null_eta(self.y, self.row_weights, self.offset)
-        return float(self.row_weights @ self.law.deviances(self.y, null_eta))
+        return self.null_fit.deviance
 
     def _too_few_rows(self, needed: int) -> InputError:
         way_out = f"{self.rows.loss} Leave out such columns, or add rows." if self.rows.lost_to else "Add rows."

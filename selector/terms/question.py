@@ -9,7 +9,7 @@ import numpy as np
 from selector.errors import InputError, quoted
 from selector.terms.design import Coding
 from selector.terms.families import Family
-from selector.terms.term import Term, parse_term
+from selector.terms.term import Part, Term, parse_term
 
 Names = str | Iterable[str]
 
@@ -33,7 +33,7 @@ class Question:
     definitions: dict[str, Term]
     needs: dict[str, frozenset[str]]
     _column_names: dict[str, None]
-    _names: dict[Term, str]
+    _names: dict[frozenset[Part], str]
     _places: dict[str, int]
 
     coding: Coding
@@ -48,18 +48,21 @@ class Question:
 
     def named(self, terms: Names) -> tuple[str, ...]:
         """The candidates that a user means by these names, in the user's order and without repeats."""
-        parsed = self._parse(terms)
-        if strangers := [term.name for term in parsed if term not in self._names]:
+        parsed = dict.fromkeys(self._parse(terms))
+        if strangers := [term.name for term in parsed if term.key not in self._names]:
             raise InputError(
                 f"{quoted(strangers)} must be among the problem's predictors, so that all models share their rows."
             )
-        return tuple(self._names[term] for term in parsed)
+        return tuple(self._names[term.key] for term in parsed)
 
     def with_needs(self, terms: Iterable[str]) -> tuple[str, ...]:
         return self.ordered(need for term in terms for need in (term, *self.needs[term]))
 
     def columns_of(self, terms: Iterable[str]) -> np.ndarray:
         return np.array([column for term in terms for column in self._spans[term]], dtype=np.intp)
+
+    def widths_of(self, terms: Iterable[str]) -> list[int]:
+        return [len(self._spans[term]) for term in terms]
 
     def named_columns(self, terms: Iterable[str]) -> list[tuple[str, str]]:
         """Each design column's term and name."""
@@ -75,7 +78,7 @@ class Question:
     def _parse(self, names: Names | None) -> list[Term]:
         if isinstance(names, str) or not isinstance(names, Iterable):
             names = [] if names is None else [names]
-        return list(dict.fromkeys(parse_term(name, self._column_names) for name in names))
+        return [parse_term(name, self._column_names) for name in names]
 
     def _widths(self) -> dict[str, int]:
         """By name, so that no result depends on the order in which the user listed the terms."""

@@ -1,5 +1,6 @@
 """One QR of the design. After it, no least-squares question depends on the number of rows."""
 
+import math
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -27,25 +28,37 @@ class Basis:
 
 
 def independent_basis(columns: np.ndarray, noise: np.ndarray) -> Basis:
-    """Take columns from left to right, skipping each that earlier ones explain down to rounding error.
-
-    What is left of column j is x_j − Σ c_i x_i, so its rounding error is noise_j + Σ |c_i| noise_i.
-    """
-    kept, sound = np.arange(columns.shape[1]), 0
+    """Take columns from left to right, skipping each that earlier ones explain down to rounding error."""
     q, triangle = linalg.qr(columns, mode="economic", check_finite=False)
+    return _without_dependent(q, triangle, noise)
+
+
+def _without_dependent(q: np.ndarray, triangle: np.ndarray, noise: np.ndarray) -> Basis:
+    kept, sound = np.arange(len(noise)), 0
     while sound < (rank := min(len(triangle), len(kept))):
-        square = triangle[:rank, :rank]
-        faint = np.flatnonzero(np.abs(np.diag(square)) <= noise[kept[:rank]])
-        usable = int(faint[0]) if len(faint) else rank
-        inverse = linalg.lapack.dtrtri(square[:usable, :usable])[0] if usable else np.zeros((0, 0))
-        spoiled = np.flatnonzero(noise[kept[:usable]] @ np.abs(inverse) >= 1)
-        sound = int(spoiled[0]) if len(spoiled) else usable
+        sound = sound_columns(triangle[:rank, :rank], noise[kept[:rank]])
         if sound < rank:
             kept = np.delete(kept, sound)
             if len(kept):
                 q, triangle = linalg.qr_delete(q, triangle, sound, which="col", check_finite=False)
     rank = min(sound, len(kept))
     return Basis(kept[:rank], q[:, :rank], triangle[:rank, :rank])
+
+
+def sound_columns(triangle: np.ndarray, noise: np.ndarray) -> int:
+    """How many columns of a square R factor come before the first that earlier ones explain down to rounding error.
+
+    What is left of column j is x_j − Σ c_i x_i, so its rounding error is noise_j + Σ |c_i| noise_i.
+    """
+    if not (usable := _count_before(abs(triangle.diagonal()) <= noise)):
+        return 0
+    inverse = linalg.lapack.dtrtri(triangle[:usable, :usable])[0]
+    return _count_before(noise[:usable] @ abs(inverse) >= 1)
+
+
+def _count_before(flags: np.ndarray) -> int:
+    """How many flags come before the first that is set."""
+    return [*flags.tolist(), True].index(True)
 
 
 @dataclass(frozen=True)
@@ -68,6 +81,11 @@ class Reduction:
     def basis(self, columns: np.ndarray) -> Basis:
         """A basis of these design columns; `kept` holds positions within `columns`."""
         return independent_basis(self.r[:, columns], self.noise[columns])
+
+    def whole_basis(self) -> Basis:
+        """The same for every design column. Together they are triangular already."""
+        triangle = self.r[: len(self.noise) - 1, :-1]
+        return _without_dependent(np.eye(len(self.r), len(triangle)), triangle, self.noise[:-1])
 
     def residual(self, basis: Basis) -> np.ndarray:
         return self.response - basis.q @ (basis.q.T @ self.response)
@@ -96,7 +114,7 @@ def reduce_design(columns: np.ndarray, weights: np.ndarray | None = None) -> Red
     """Factor [X y] a block of rows at a time, so that memory stays level and each block stays in cache."""
     n, width = columns.shape
     total = n if weights is None else weights.sum()
-    means = columns.mean(axis=0) if weights is None else weights @ columns / total
+    means = (columns.sum(axis=0) if weights is None else weights @ columns) / total
     # A leading column of ones removes what rounding left of the means.
     r = np.zeros((0, width + 1))
     step = max(BLOCK_CELLS // (width + 1), 4 * width)
@@ -108,14 +126,14 @@ def reduce_design(columns: np.ndarray, weights: np.ndarray | None = None) -> Red
         np.subtract(rows, means, out=block[:, 1:])
         if weights is not None:
             block *= np.sqrt(weights[start : start + step, None])
-        r = linalg.qr(stack, mode="raw", overwrite_a=True, check_finite=False)[1]
+        r = np.triu(linalg.lapack.dgeqrf(stack, lwork=64 * (width + 1), overwrite_a=True)[0][: width + 1])
     return scaled_reduction(r[1:, 1:], means + r[0, 1:] / r[0, 0], total)
 
 
 def scaled_reduction(r: np.ndarray, means: np.ndarray, total: float) -> Reduction:
     """From the R factor of the weighted, centred columns, and the sum of the weights."""
-    lengths, offsets = np.linalg.norm(r, axis=0), np.abs(means) * np.sqrt(total)
+    lengths, offsets = np.sqrt((r * r).sum(axis=0)), abs(means) * math.sqrt(total)
     lengths[lengths <= EPSILON * offsets] = 0
     scales = np.where(lengths > 0, lengths, np.inf)
-    noise = EPSILON * (64 + 8 * np.sqrt(len(means)) + 4 * offsets / scales)
+    noise = EPSILON * (64 + 8 * math.sqrt(len(means)) + 4 * offsets / scales)
     return Reduction(np.asfortranarray(r / scales), noise, means, lengths)

@@ -31,11 +31,8 @@ class CommonRows:
 def common_rows(
     columns: Columns, names: Collection[str], weights: str | ArrayLike | None, missing_as_category: bool
 ) -> CommonRows:
-    gaps = {
-        name: is_missing(columns[name])
-        for name in names
-        if not (missing_as_category and isinstance(columns[name], Factor))
-    }
+    needed = (name for name in names if not (missing_as_category and isinstance(columns[name], Factor)))
+    gaps = {name: gap for name in needed if np.count_nonzero(gap := is_missing(columns[name]))}
     precision = None if weights is None else _weights(columns, weights)
     if precision is not None:
         gaps[weights if isinstance(weights, str) else "weights"] = ~(precision > 0)

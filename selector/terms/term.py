@@ -4,7 +4,8 @@ import difflib
 import itertools
 import re
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from selector.errors import InputError
 
@@ -17,8 +18,7 @@ _POWER = re.compile(r"(.+)\^\s*+\(?(-?(?:\d++(?:\.\d++)?|\.\d++))\)?", re.DOTALL
 _FUNCTION = re.compile(r"(log|ln|sqrt)\s*\((.+)\)", re.DOTALL | re.IGNORECASE)
 
 
-@dataclass(frozen=True, order=True)
-class Part:
+class Part(NamedTuple):
     """One column, perhaps under `log` or `sqrt`, then raised to a power."""
 
     column: str
@@ -36,7 +36,7 @@ class Part:
 
     def with_lower_powers(self) -> list["Part"]:
         whole = self.power > 1 and self.power == int(self.power)
-        return [replace(self, power=power) for power in range(1, int(self.power) + 1)] if whole else [self]
+        return [self._replace(power=power) for power in range(1, int(self.power) + 1)] if whole else [self]
 
 
 @dataclass(frozen=True)
@@ -56,14 +56,12 @@ class Term:
     def columns(self) -> list[str]:
         return [part.column for part in self.parts]
 
-    def margins(self) -> Iterator[frozenset[Part]]:
+    def margins(self) -> list[frozenset[Part]]:
         """Keys of the terms below this one: every product of its parts and their lower powers."""
         if len(self.parts) == 1 and self.parts[0].power == 1:
-            return
-        for choice in itertools.product(*([None, *part.with_lower_powers()] for part in self.parts)):
-            key = frozenset(part for part in choice if part)
-            if key and key != self.key:
-                yield key
+            return []
+        choices = itertools.product(*([None, *part.with_lower_powers()] for part in self.parts))
+        return [key for choice in choices if (key := frozenset(filter(None, choice))) and key != self.key]
 
 
 def parse_term(name: object, columns: Collection[str]) -> Term:
@@ -100,9 +98,9 @@ def term_name(parts: Iterable[Part], columns: Collection[str]) -> str:
         clashes = ":".join(names) in columns or any(":" in part.column for part in parts)
         return (" : " if clashes else ":").join(names)
     (part,) = parts
-    unpowered = replace(part, power=1).name
+    unpowered = part._replace(power=1).name
     clashes = (part.name in columns and not part.is_plain) or (bool(part.function) and unpowered in columns)
-    return replace(part, column=f"{part.column} ").name if clashes else part.name
+    return part._replace(column=f"{part.column} ").name if clashes else part.name
 
 
 def hierarchy_needs(terms: Collection[Term]) -> dict[str, frozenset[str]]:
@@ -126,12 +124,12 @@ def _parse_part(text: str, columns: Collection[str]) -> Part | None:
     def under_function(name: str) -> Part | None:
         call = _FUNCTION.fullmatch(name.strip())
         inner = plain(call[2]) if call else None
-        return replace(inner, function=call[1].lower().replace("ln", "log")) if call and inner else None
+        return inner._replace(function=call[1].lower().replace("ln", "log")) if call and inner else None
 
     if part := plain(text) or under_function(text):
         return part
     if (power := _POWER.fullmatch(text.strip())) and (base := plain(power[1]) or under_function(power[1])):
-        return replace(base, power=float(power[2]))
+        return base._replace(power=float(power[2]))
     return None
 
 

@@ -44,3 +44,14 @@ def test_constants_add_no_rank(columns):
 def test_rank_stops_below_the_number_of_rows():
     rss, rank = reduce_design(np.random.default_rng(0).normal(size=(6, 11))).solve(np.arange(10))
     assert (rss, rank) == (pytest.approx(0, abs=1e-20), 5)
+
+
+@pytest.mark.parametrize("rows", [6, 12, 13, 50])
+def test_the_whole_basis_is_that_of_every_column(rows):
+    table = np.random.default_rng(rows).normal(size=(rows, 12))
+    table[:, 0], table[:, 3], table[:, 10] = 7, table[:, 1] - table[:, 2], table[:, 4]
+    reduced = reduce_design(table)
+    whole = reduced.whole_basis()
+    assert list(whole.kept) == list(reduced.basis(np.arange(11)).kept) == [1, 2, 4, 5, 6, 7, 8, 9][: rows - 1]
+    np.testing.assert_allclose(whole.q @ whole.triangle, reduced.r[:, whole.kept], atol=1e-14)
+    np.testing.assert_allclose(whole.q.T @ whole.q, np.eye(len(whole.kept)), atol=1e-14)

@@ -6,9 +6,9 @@ Column 0 is the intercept, so the space's column j is column j + 1 here. Every d
 from typing import NamedTuple, Protocol
 
 import numpy as np
-from scipy import linalg
 
 from selector.search.kernel.arrays import LANES, Space, aligned, padded
+from selector.terms.reduction import sound_columns
 
 STRIP = 4 * LANES  # Rows come in whole strips, padded with rows of no weight.
 CHUNK = 16 * STRIP  # Rows worked on at a time, so that they stay in cache.
@@ -133,12 +133,8 @@ def new_data(space: Space, rows: Rows) -> Data:
 
 
 def _is_independent(space: Space) -> bool:
-    """The rank rule of `independent_basis`, for all columns at once."""
     width = int(space.starts[-1])
-    if not 0 < width <= space.height:
-        return False
-    inverse, singular = linalg.lapack.dtrtri(space.rows[:width, :width])
-    return not singular and bool((space.noise[:width] @ np.abs(inverse) < 1).all())
+    return 0 < width <= space.height and sound_columns(space.rows[:width, :width], space.noise[:width]) == width
 
 
 def new_fit(space: Space, data: Data) -> Fit:

@@ -9,7 +9,7 @@ from selector.search import routes
 from selector.search.deviance import arrays, loader
 from selector.search.deviance.arrays import DOWNHILL, Rows
 from selector.search.hunt import Hunt
-from selector.search.kernel.arrays import EXTRAS, Space
+from selector.search.kernel.arrays import EXTRAS, Scratch, Space, new_scratch
 from selector.search.kernel.loader import Kernel
 from selector.search.space import Prices
 
@@ -36,6 +36,9 @@ class DevianceHunt(Hunt):
     @property
     def _legs(self) -> int:
         return int(np.clip(10 * MOST_QUICK_CELLS // max(self._rows.x.size, 1), 2, 40))
+
+    def _new_scratch(self) -> Scratch:
+        return new_scratch(self.space, arena=0)
 
     def _loaded_kernel(self) -> Kernel:
         kernel, space, own = loader.kernel().result(), self.space, threading.local()

@@ -101,6 +101,15 @@ def worsens(space: Space, records: Records, bench: Bench, here: Fit, pick: int) 
     return score_of(records, after, changed) > score_of(records, size, deviance)
 
 
+@merged
+def start_root(space: Space, data: Data, scratch: Scratch, bench: Bench, full: Fit) -> None:
+    """The proof begins by fitting the full model too, so leave it this fit to start from."""
+    kept = 0
+    for term in range(term_count(space)):
+        kept += space.forced[term]
+    foresee(space, data, bench, full, row_of(scratch.marks, MODEL), row_of(bench.starts, kept))
+
+
 @compiled
 def walk(
     space: Space,
@@ -126,6 +135,8 @@ def walk(
         if moved:
             size = list_basis(space, data, scratch, here)[0]
             fit_roughly(data, scratch, bench, here, np.inf)
+            if size == space.starts[-1]:
+                start_root(space, data, scratch, bench, here)
         if not (moved and moves):
             entering = route[leg, GOAL] > size
         terms, pick, downhill = 0, -1, route[leg, PATIENCE] == DOWNHILL

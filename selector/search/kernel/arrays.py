@@ -3,6 +3,8 @@
 Terms are numbered in order of name, and every RSS is a share of the total sum of squares.
 """
 
+import ctypes
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -147,10 +149,9 @@ def tie_width(rss: Any) -> Any:
 
 def aligned(*shape: int) -> np.ndarray:
     """Zeros that start on a cache line, so that no vector straddles two."""
-    cells = shape[0] * (shape[1] if len(shape) > 1 else 1)
-    block = np.zeros(cells + 2 * LANES)
-    skip = -(block.ctypes.data // 8) % LANES
-    return block[skip : skip + cells].reshape(shape)
+    block = np.zeros(math.prod(shape) + 2 * LANES)
+    address = ctypes.addressof(ctypes.c_char.from_buffer(block.data))  # Quicker than `block.ctypes.data`.
+    return np.ndarray(shape, float, block, -address % (8 * LANES))
 
 
 def new_records(space: Space, n_best: int, slopes: np.ndarray, offsets: np.ndarray, leaders: int) -> Records:
@@ -164,18 +165,25 @@ def new_records(space: Space, n_best: int, slopes: np.ndarray, offsets: np.ndarr
     return Records(rss, slots, members, fingerprints, counts, to_beat, slopes, offsets, scores, lock, editions)
 
 
-def new_scratch(space: Space) -> Scratch:
+def arena_cells(space: Space) -> int:
+    """The room that the least-squares kernel wants for its nodes."""
     terms, width, height = len(space.forced), space.rows.shape[1], space.height
     stride, depth = width + LANES, min(terms, height) + 2
-    widest = int(np.diff(space.starts).max(initial=1))
+    widest = int((space.starts[1:] - space.starts[:-1]).max(initial=1))
     least = 4 * (height + 4) * padded(height) + (height + widest + 4) * stride
+    return max(least, min(ARENA_CELLS, 2 * depth * (width + 4) * width)) + 2 * stride * padded(widest)
+
+
+def new_scratch(space: Space, arena: int) -> Scratch:
+    terms, height = len(space.forced), space.height
+    stride, depth = space.rows.shape[1] + LANES, min(terms, height) + 2
     return Scratch(
         aligned(height * stride),
         aligned(height + 1, padded(height + 1) | LANES),
         aligned(VECTOR_ROWS, padded(max(stride, height + LANES, terms + LANES))),
         np.zeros((INDEX_ROWS, stride + terms), np.int64),
         np.zeros((MARK_ROWS, terms), np.int8),
-        aligned(max(least, min(ARENA_CELLS, 2 * depth * (width + 4) * width)) + 2 * stride * padded(widest)),
+        aligned(arena),
         np.zeros(depth, FRAME),
         np.zeros((depth, stride), np.int64),
         np.zeros(2, np.int64),
