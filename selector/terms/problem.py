@@ -130,16 +130,9 @@ class Problem(Question):
             self.data[list(self.values)].iloc[np.arange(self.rows.total)[self.rows.used][positions]].assign(**added),
             self.response,
             [*self.terms, *added],
-            self.forced,
-            None if self.weights is None else self.weights[positions],
-            self.family,
-            self.convention,
-            hierarchy=self.hierarchy,
-            missing_as_category=self.missing_as_category,
+            weights=None if self.weights is None else self.weights[positions],
             reference=reference,
-            event=self.event,
-            exposure=self.exposure,
-            scale_errors=self.scale_errors,
+            **self.options,
         )
 
     def design(self, terms: Iterable[str], intercept: bool = False) -> np.ndarray:

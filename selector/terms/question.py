@@ -3,6 +3,7 @@
 import inspect
 import itertools
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 
@@ -41,6 +42,12 @@ class Question:
     candidate_columns: int  # Unlike `width`, this survives narrowing.
     _owners: list[str]
     _spans: dict[str, range]
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """The arguments of `Problem` that ask the same of other rows or candidates."""
+        names = ("family", "convention", "hierarchy", "missing_as_category", "event", "exposure", "scale_errors")
+        return {"force_in": self.forced} | {name: getattr(self, name) for name in names}
 
     def ordered(self, terms: Iterable[str]) -> tuple[str, ...]:
         """These candidates, in the order that the user listed them."""
