@@ -15,11 +15,8 @@ with subprocess.Popen([sys.argv[1], "--no-browser", "--port", "0"], stdout=subpr
         for path in [*paths, "assets/inter.woff2"]:
             assert urljoin(address, path).startswith(address), path
             assert urlopen(urljoin(address, path)).read(), path
-        opening = {"id": "request", "property": "data", "value": {"tab": "check", "actions": [["open_home"]]}}
-        call = {"output": "reply.data", "outputs": {"id": "reply", "property": "data"}, "inputs": [opening]}
-        request = Request(
-            f"{address}_dash-update-component", json.dumps(call).encode(), {"Content-Type": "application/json"}
-        )
+        opening = json.dumps({"tab": "check", "actions": [["open_home"]]}).encode()
+        request = Request(f"{address}respond", opening, {"Content-Type": "application/json"})
         assert b"age + runtime + runpulse + maxpulse" in urlopen(request).read()
         print(f"The installed dashboard serves {len(paths)} files and its first results.")
     finally:

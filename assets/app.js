@@ -6,7 +6,9 @@ window.selector = (() => {
   const state = { link: null, waiting: null, drawn: {} };
   const drawing = new Set();
   const belowTheFold = new Map();
-  let queue = [], sent = null, uploads = 0, poll, largestFile, serial = 0, sentAt, searching, patient, polls = 0, failed = false;
+  let begin, largestFile;
+  const laidOut = new Promise((resolve) => (begin = resolve)).then((limit) => (largestFile = limit));
+  let queue = [], sent = null, uploads = 0, poll, sentAt, searching, patient, polls = 0, failed = false;
 
   const set = (id, props) => selector.show(id, props) || window.dash_clientside.set_props(id, props);
   const isIdle = () => !sent?.length && !queue.length && !uploads;
@@ -18,7 +20,10 @@ window.selector = (() => {
     clearTimeout(poll);
     [sent, queue, sentAt] = [queue, [], performance.now()];
     polls = sent.length ? 0 : polls + 1;
-    set("request", { data: { ...state, address: location.origin + location.pathname, tab, actions: sent, serial: ++serial } });
+    const body = JSON.stringify({ ...state, address: location.origin + location.pathname, tab, actions: sent });
+    const answer = fetch("respond", { method: "POST", headers: { "Content-Type": "application/json" }, body });
+    const reply = answer.then((response) => (response.ok ? response.json() : Promise.reject(response)));
+    reply.finally(() => laidOut).then(receive, fail);
   }
 
   function openAddress() {
@@ -27,9 +32,7 @@ window.selector = (() => {
     send(Object.assign(action, { fromAddress: true }));
   }
 
-  function receive(reply, limit) {
-    largestFile = limit;
-    if (!reply) return openAddress();
+  function receive(reply) {
     const { link, waiting, drawn, updates } = reply, scrolled = scrollY > 0;
     // If the address has moved on meanwhile, its entry is not this reply's to write.
     if (location.hash !== `#${link}` && !queue.some((action) => action.fromAddress)) {
@@ -52,13 +55,12 @@ window.selector = (() => {
 
   // Selector's own refusals are plain text. Anything else comes from a proxy, or from nobody.
   async function reasonFor(response, otherwise) {
-    return response.headers?.get("Content-Type")?.startsWith("text/plain") ? response.clone().text() : otherwise;
+    return response.headers?.get("Content-Type")?.startsWith("text/plain") ? response.text() : otherwise;
   }
 
-  async function resolved(callback, result) {
-    if (!result.error || !callback.output?.includes("reply.data")) return;
+  async function fail(response) {
     const silence = "Selector's server did not answer. Your analysis is safe in this page's address. Try again in a moment.";
-    notify({ kind: "refusal", text: await reasonFor(result.error, silence) });
+    notify({ kind: "refusal", text: await reasonFor(response, silence) });
     document.querySelector("dialog[open]")?.close();
     failed = true;
     finish();
@@ -136,7 +138,8 @@ window.selector = (() => {
   addEventListener("popstate", openAddress);
   addEventListener("pageshow", ({ persisted }) => persisted && searching && send());
   addEventListener("pagehide", () => navigator.sendBeacon(`leave/${tab}`));
-  window.dash_clientside = { ...window.dash_clientside, selector: { receive } };
+  window.dash_clientside = { ...window.dash_clientside, selector: { begin } };
+  openAddress(); // The server works on it while Dash lays the page out.
   const where = () => ({ link: state.link, tab });
-  return { act, upload, resolved, drawing, notify, where, save, inThePage };
+  return { act, upload, drawing, notify, where, save, inThePage };
 })();

@@ -70,7 +70,8 @@
   function pictureOf(graph) {
     const area = graph._fullLayout._size, isSheet = graph.closest("#subset-heatmap");
     const [width, height] = [Math.max(graph._fullLayout.width, LEAST_WIDTH), Math.max(graph._fullLayout.height, isSheet ? 0 : LEAST_HEIGHT)];
-    const layout = { ...structuredClone(graph.layout), width, height, paper_bgcolor: "white" };
+    const layout = { ...structuredClone(graph.figure.layout), width, height, paper_bgcolor: "white" };
+    for (const name in layout) if (layout[name].range) layout[name].range = [...graph._fullLayout[name].range]; // As zoomed.
     const rings = [...graph.parentElement.querySelectorAll(".mark:not(.beyond)")].map((mark) => {
       const [across, up] = [(mark.offsetLeft - area.l) / area.w, 1 - (mark.offsetTop - area.t) / area.h];
       const ring = { xref: "paper", yref: "paper", ysizemode: "pixel", yanchor: up, y0: -7, y1: 7, line: { color: ACCENT } };
@@ -79,7 +80,7 @@
     });
     layout.shapes = [...(layout.shapes ?? []), ...rings];
     if (isSheet) nameColumns(layout);
-    return { data: selector.dots.restored(graph.data), layout };
+    return { data: graph.figure.data, layout };
   }
 
   // On the page, the heatmap's column names are buttons above it.

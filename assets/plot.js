@@ -1,6 +1,6 @@
 // Plot: a plotly figure under a layer of rings. Moving a ring redraws nothing, so a click is quick and zoom survives.
 (() => {
-  const { createElement: h, useEffect, useLayoutEffect, useRef } = React;
+  const { createElement: h, useEffect, useLayoutEffect, useMemo, useRef } = React;
   // plotly would zoom out to the first figure that it drew, and take any two quick clicks for a double click.
   const zoomOut = { name: "Zoom out", icon: Plotly.Icons.home, click: (graph) => graph.dispatchEvent(new Event("zoom-out")) };
   const CONFIG = {
@@ -35,10 +35,14 @@
   selector.Plot = function Plot(given) {
     const { id, figure, marks, message } = selector.useShown(given);
     const [box, graph, layer, latest] = [useRef(), useRef(), useRef(), useRef({})];
+    const [canvas, labels] = useMemo(() => ["canvas", "div"].map((tag) => Object.assign(document.createElement(tag), { className: "own" })), []);
     latest.current.marks = marks;
 
     function redrawn() {
-      selector.dots.paint(graph.current);
+      const { figure, _fullLayout: layout } = graph.current;
+      selector.painting.paint(canvas, figure, layout);
+      selector.labels.write(labels, figure, layout);
+      if (!canvas.isConnected) graph.current.append(canvas, labels);
       place();
     }
 
@@ -49,25 +53,35 @@
       if (row) selector.reveal(row, box.current.previousElementSibling.offsetHeight);
     }
 
-    const size = (figure) => ({ width: box.current.clientWidth, height: figure.layout.height ?? box.current.clientHeight });
-
+    // Every plot is measured before any is drawn, so that the page is laid out once.
     function draw() {
-      const { figure, drawnAt } = latest.current;
-      if (!figure || !box.current.clientWidth) return;
-      const { width, height } = size(figure);
+      const { figure } = latest.current, { clientWidth: width, clientHeight: height } = box.current;
+      if (figure && width) queueMicrotask(() => drawAt(figure, width, figure.layout.height ?? height));
+    }
+
+    function drawAt(figure, width, height) {
+      const { drawnAt } = latest.current;
       if (drawnAt?.figure === figure && drawnAt.width === width && drawnAt.height === height) return;
       latest.current.drawnAt = { figure, width, height };
-      const layout = drawnAt?.figure === figure ? graph.current.layout : structuredClone(figure.layout);
-      const drawn = Plotly.react(graph.current, selector.dots.taken(figure.data), { ...layout, width, height }, CONFIG).then(redrawn);
+      const layout = drawnAt?.figure === figure ? graph.current.layout : structuredClone(selector.labels.forPlotly(figure.layout));
+      graph.current.figure = figure;
+      const drawn = handOver({ ...layout, width, height }).then(redrawn);
       selector.drawing.add(drawn);
       drawn.finally(() => selector.drawing.delete(drawn));
       if (drawnAt) return;
       graph.current.on("plotly_click", click);
       graph.current.on("plotly_relayout", redrawn);
+      graph.current.on("plotly_relayouting", redrawn);
+      graph.current.addEventListener("pointerenter", () => latest.current.answers || handOver(graph.current.layout, true));
       graph.current.addEventListener("zoom-out", drawAfresh);
       graph.current.addEventListener("mousedown", ({ detail: clicks }) => {
         if (clicks === 2) addEventListener("mouseup", () => setTimeout(drawAfresh), { once: true });
       });
+    }
+
+    function handOver(layout, pointedAt = graph.current.matches(":hover")) {
+      latest.current.answers = pointedAt;
+      return Plotly.react(graph.current, selector.painting.forPlotly(graph.current.figure, pointedAt), layout, CONFIG);
     }
 
     function drawAfresh() {

@@ -7,8 +7,7 @@ from importlib.resources import files
 from typing import Any
 
 import flask
-from dash import ClientsideFunction, Dash, Input, Output, State
-from pydantic import ValidationError
+from dash import ClientsideFunction, Dash, Input
 from threadpoolctl import threadpool_limits
 
 from selector.analysis.analysis import Analysis
@@ -19,7 +18,6 @@ from selector.ui.compression import compress_responses
 from selector.ui.cookies import remember_visitors, visitor
 from selector.ui.guards import add_guards
 from selector.ui.password import require_password
-from selector.ui.respond import Request, respond
 from selector.ui.routes import add_routes
 
 SWITCH_SECONDS = 0.001
@@ -48,7 +46,6 @@ def create_app(site: Site | None = None) -> Dash:
         external_scripts=[f"plotly.min.js?v={version('plotly')}"],
         suppress_callback_exceptions=True,
         add_log_handler=False,
-        hooks={"callback_resolved": "(callback, result) => window.selector.resolved(callback, result)"},
     )
     app.index_string = app.index_string.replace("<html>", '<html lang="en">')
     app.layout = frame.layout(site.limits)
@@ -59,21 +56,7 @@ def create_app(site: Site | None = None) -> Dash:
     remember_visitors(server, site.settings)
     app.init_app(server)
     add_routes(server, site)
-
-    @app.callback(Output("reply", "data"), Input("request", "data"), prevent_initial_call=True)
-    def answer(fields: dict[str, Any]) -> dict[str, Any]:
-        try:
-            request = Request.model_validate(fields)
-        except ValidationError:
-            flask.abort(400, "Selector could not read that request. Reload the page.")
-        with site.runner.traffic.click():
-            reply = respond(request, Visit(site, visitor(), request.tab))
-        loading.answered.set()
-        return reply
-
-    app.clientside_callback(
-        ClientsideFunction("selector", "receive"), Input("reply", "data"), State("largest-file", "data")
-    )
+    app.clientside_callback(ClientsideFunction("selector", "begin"), Input("largest-file", "data"))
 
     def analysis_of(link: str) -> Analysis:
         return Analysis(from_link(link), Visit(site, visitor(), ""))

@@ -53,7 +53,6 @@ def layout(limits: Limits) -> Component:
     screens = [html.Div(screen.layout, className=f"screen on-{name}") for name, screen in SCREENS.items()]
     back = Markup(className="skip-back", tree=_skip("Back to the screens", "#tabs [aria-current]"))
     fold = html.Div([*headline.LAYOUT, *screens, *model_panel.LAYOUT], id="fold")
-    stores = [dcc.Store(id="request"), dcc.Store(id="reply"), dcc.Store(id="largest-file", data=limits.file_bytes)]
     page = [
         html.Header(bar),
         html.Aside([*panel.LAYOUT, *sidebar.LAYOUT]),
@@ -69,7 +68,7 @@ def layout(limits: Limits) -> Component:
         *presenter.LAYOUT,
         Markup(id="notice"),
         share.DIALOG,
-        *stores,
+        dcc.Store(id="largest-file", data=limits.file_bytes),
     ]
     return html.Div(page, id="page")
 

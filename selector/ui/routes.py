@@ -7,6 +7,8 @@ from typing import IO, Any
 from urllib.parse import unquote
 
 import flask
+from plotly.io.json import to_json_plotly
+from pydantic import ValidationError
 from sqlalchemy import select
 
 from selector.analysis.analysis import Analysis
@@ -17,7 +19,9 @@ from selector.hosting.schema import facts
 from selector.hosting.site import Site, Visit
 from selector.hosting.store import StoreTrouble, full_disk_explained
 from selector.hosting.uploads import CHUNK_BYTES
+from selector.ui import loading
 from selector.ui.cookies import visitor
+from selector.ui.respond import Request, respond
 
 A_YEAR = 365 * 24 * 3600
 TAB = "<string(maxlength=64):tab>"
@@ -26,6 +30,18 @@ TAB = "<string(maxlength=64):tab>"
 def add_routes(server: flask.Flask, site: Site) -> None:
     def scratch_file() -> IO[bytes]:
         return tempfile.SpooledTemporaryFile(CHUNK_BYTES, dir=str(site.store.folder) if site.store.folder else None)
+
+    @server.post("/respond")
+    def answer() -> flask.Response:
+        """Not a callback, since Dash would spend a fifth of a click's time on telling every component of it."""
+        try:
+            request = Request.model_validate(flask.request.get_json())
+        except ValidationError:
+            flask.abort(400, "Selector could not read that request. Reload the page.")
+        with site.runner.traffic.click():
+            reply = respond(request, Visit(site, visitor(), request.tab))
+        loading.answered.set()
+        return flask.Response(to_json_plotly(reply), mimetype="application/json")
 
     @server.put("/upload")
     def upload() -> tuple[dict[str, str], int]:

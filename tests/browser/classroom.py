@@ -27,10 +27,6 @@ class Classroom:
         ActionChains(self.page.driver, duration=0).send_keys(key).perform()
         return self.ready()
 
-    def point_at(self, element):
-        ActionChains(self.page.driver, duration=0).move_to_element(element).pause(0.1).click().perform()
-        return self.ready()
-
     def ready(self):
         self.page.settle().until(lambda: not self.page.texts("#lesson .pending, .part-finding .pending"))
         self.page.settle()

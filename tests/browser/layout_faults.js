@@ -38,11 +38,17 @@ function findOverlaps(boxes) {
   });
 }
 
+function lettersOf(element) {
+  const range = new Range();
+  range.selectNodeContents(element);
+  return element.matches("span") ? range : element;
+}
+
 findOverlaps(pieces);
 for (const { element: plot } of pieces.filter(({ element }) => element.matches(".plot"))) {
   if (plot.offsetHeight < 60 && !plot.closest(".scroll")) faults.push(`${named(plot)} has no room`);
   // The box of slanted words is far larger than they are.
-  const words = [...plot.querySelectorAll(":is(.cartesianlayer, .infolayer) text:not([transform*='rotate(30'])")];
-  if (!plot.matches(".explained")) findOverlaps(words.map((element) => ({ element, ...element.getBoundingClientRect().toJSON() })));
+  const words = [...plot.querySelectorAll(":is(.cartesianlayer, .infolayer) text:not([transform*='rotate(30']), .own > span")];
+  if (!plot.matches(".explained")) findOverlaps(words.map((element) => ({ element, ...lettersOf(element).getBoundingClientRect().toJSON() })));
 }
 return [...new Set(faults)];

@@ -97,7 +97,8 @@ class Page:
             const [id, x, y, axes] = arguments, graph = document.querySelector(`#${id} .graph`);
             const box = graph.getBoundingClientRect(), across = graph._fullLayout[`xaxis${axes}`];
             const up = graph._fullLayout[`yaxis${axes}`];
-            return [box.left + across._offset + across.l2p(x), box.top + up._offset + up.l2p(y)];"""
+            const zoom = box.width / graph._fullLayout.width;
+            return [box.left + zoom * (across._offset + across.l2p(x)), box.top + zoom * (up._offset + up.l2p(y))];"""
         return [round(pixel) for pixel in self.driver.execute_script(script, plot, x, y, axes)]
 
     def click_point(self, plot, x, y, axes=""):
@@ -114,7 +115,11 @@ class Page:
         mouse.perform()
 
     def figure(self, plot):
-        script = "const g = document.querySelector(`#${arguments[0]} .graph`); return {data: g.data, layout: g.layout}"
+        return self.driver.execute_script("return document.querySelector(`#${arguments[0]} .graph`).figure", plot)
+
+    def x_range(self, plot):
+        """As zoomed."""
+        script = "return document.querySelector(`#${arguments[0]} .graph`).layout.xaxis.range"
         return self.driver.execute_script(script, plot)
 
     def marks(self, plot):

@@ -36,6 +36,7 @@ def test_no_screen_is_broken_at_any_size_with_long_names(page, tmp_path):
 def test_axe_finds_nothing_serious(page, scheme, screens):
     features = [{"name": "prefers-color-scheme", "value": scheme}]
     page.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": features})
+    page.find("#model-table .ag-row")  # It loads after the views in sight.
     for screen in screens:
         assert serious_violations(page.click(f"#tab-{screen}")) == [], screen
     assert serious_violations(page.click("#share" if scheme == "light" else "#export-button")) == []

@@ -67,17 +67,17 @@ def test_a_click_in_any_view_moves_all_the_others(page):
 
 def test_zoom_survives_a_selection_and_the_ceiling_lifts(page):
     page.drag("cp-plot", (3.5, 14), (6.5, 4))
-    zoomed = page.figure("cp-plot")["layout"]["xaxis"]["range"]
+    zoomed = page.x_range("cp-plot")
     assert zoomed == pytest.approx([3.5, 6.5], abs=0.1)
     page.click("#selected-model [data-term=weight]")
-    assert page.figure("cp-plot")["layout"]["xaxis"]["range"] == zoomed
+    assert page.x_range("cp-plot") == zoomed
     page.click("#cp-ceiling")
     assert page.figure("cp-plot")["layout"]["yaxis"]["range"][1] > 100
 
 
 def test_zooming_out_shows_the_present_figure_and_not_the_first(page):
     def span():
-        return page.figure("diagnostic-plot")["layout"]["xaxis"]["range"]
+        return page.x_range("diagnostic-plot")
 
     whole = page.choose("#diagnostic", "Normal Q-Q") and span()
     plot = page.find("#diagnostic-plot")

@@ -28,8 +28,9 @@ CONTROLS = """
 """
 SHOWN = """
     const seen = (css, within = document) => [...within.querySelectorAll(css)].filter((one) => one.checkVisibility());
-    const drawn = seen(".plot:not(.explained) > .graph").map(({ parentElement: plot, data }) => [
-      plot.id, data?.map(({ x, y }) => [x, y]), seen(".mark", plot).map(({ dataset }) => [dataset.x, dataset.y]),
+    const drawn = seen(".plot:not(.explained) > .graph").map(({ parentElement: plot, figure }) => [
+      plot.id, figure?.data.map(({ x, y }) => [x, y]), plot.querySelector("div.own")?.textContent,
+      seen(".mark", plot).map(({ dataset }) => [dataset.x, dataset.y]),
     ]);
     const words = seen("#fold [id]").filter((region) => !region.matches(":is(.plot, #rows), :is(.plot, #rows) *"));
     return [words.filter((region) => !seen(".plot, #rows", region).length).map((r) => r.innerText).join("\\n"), drawn];

@@ -18,8 +18,7 @@ def test_a_presenter_steps_through_large_views_and_resets_to_the_link(page):
 
     # A click must still land on the point under the pointer.
     solid = page.figure("cp-plot")["data"][-1]
-    point = page.all("#cp-plot .scatterlayer .trace:last-child .point")[2]
-    room.point_at(point)
+    page.click_point("cp-plot", solid["x"][2], solid["y"][2])
     assert page.marks("cp-plot") == [pytest.approx((solid["x"][2], solid["y"][2]))]
 
     room.press(Keys.PAGE_DOWN)

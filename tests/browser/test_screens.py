@@ -35,7 +35,7 @@ def test_a_row_picked_in_one_plot_lights_up_in_all_and_can_be_excluded(page):
     page.click("#tab-diagnose")
     data = selector.example("hitters").dropna().set_index("Name")
     fit = smf.ols("Salary ~ AtBat + Hits + Walks + CRBI + Division + PutOuts", data).fit()
-    assert "Mike Schmidt" in page.texts("#qq-plot .annotation text")
+    assert "Mike Schmidt" in page.texts("#qq-plot .own > span")
     assert float(page.exact("#coefficients")[2][1]) == pytest.approx(fit.params["Hits"])
 
     page.click_point("residuals-plot", fit.fittedvalues["Mike Schmidt"], fit.resid["Mike Schmidt"])

@@ -9,9 +9,7 @@ from selector.analysis import edits
 from selector.hosting.site import Site
 from selector.ui import guards, password
 from selector.ui.app import create_app
-from tests.hosting.web import call_with, wait_until
-
-CALLBACK = "/_dash-update-component"
+from tests.hosting.web import wait_until
 
 
 def client(monkeypatch=None, **settings):
@@ -63,7 +61,7 @@ def test_scripts_are_compressed_for_those_who_ask():
 def test_a_password_guards_everything_but_health(monkeypatch):
     browser = client(monkeypatch, password="öpen sesame")
     assert (browser.get("/").status_code, browser.get("/health").status_code) == (401, 200)
-    assert browser.put("/upload", data=b"a").status_code == browser.post(CALLBACK, json={}).status_code == 403
+    assert browser.put("/upload", data=b"a").status_code == browser.post("/respond", json={}).status_code == 403
     assert "not the password" in browser.post("/", data={"password": "guess"}).text
     assert browser.post("/?example=cement", data={"password": "öpen sesame"}).location == "./?example=cement"
     assert browser.put("/upload", data=b"a").status_code == 200
@@ -76,9 +74,9 @@ def test_oversized_and_malformed_requests_are_refused(monkeypatch):
     assert browser.put("/upload", data=b"x" * 1000).status_code == 200
     refusal = browser.put("/upload", data=b"x" * 1_000_001)
     assert (refusal.status_code, "limit of 1 MB" in refusal.json["error"]) == (413, True)
-    assert browser.post(CALLBACK, json="x" * guards.MOST_REQUEST_BYTES).status_code == 413
-    assert browser.post(CALLBACK, json=call_with({"tab": "t", "actions": [[]]})).status_code == 400
-    reply = browser.post(CALLBACK, json=call_with({"tab": "t", "actions": [["open_home"], [{}]]}))
+    assert browser.post("/respond", json="x" * guards.MOST_REQUEST_BYTES).status_code == 413
+    assert browser.post("/respond", json={"tab": "t", "actions": [[]]}).status_code == 400
+    reply = browser.post("/respond", json={"tab": "t", "actions": [["open_home"], [{}]]})
     assert "does not know that action" in reply.text
 
 
@@ -107,7 +105,7 @@ def test_logs_say_where_a_fault_was_but_not_what_it_quoted(monkeypatch, caplog):
     monkeypatch.setitem(edits.EDITS, "look", fail)
     server = client(monkeypatch, log_details="").application
     server.add_url_rule("/fail", "fail", fail)
-    server.test_client().post(CALLBACK, json=call_with({"tab": "t", "actions": [["open_home"], ["look"]]}))
+    server.test_client().post("/respond", json={"tab": "t", "actions": [["open_home"], ["look"]]})
     assert server.test_client().get("/fail").status_code == 500
     assert (caplog.text.count("builtins.KeyError"), caplog.text.count("in fail")) == (2, 2)
     assert "patient" not in caplog.text

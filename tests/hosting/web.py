@@ -72,12 +72,6 @@ def serving(port, settings=None, workers=0, **options):
         yield process
 
 
-def call_with(fields):
-    """A round trip as Dash sends it."""
-    request = {"id": "request", "property": "data", "value": fields}
-    return {"output": "reply.data", "outputs": {"id": "reply", "property": "data"}, "inputs": [request]}
-
-
 class WebTab(Tab):
     def __init__(self, address, session=None, name="tab"):
         super().__init__(None, name=name)
@@ -98,10 +92,9 @@ class WebTab(Tab):
         return size
 
     def send(self, fields):
-        call = call_with(fields | {"address": self.address})
-        response = self.session.post(f"{self.address}_dash-update-component", json=call)
+        response = self.session.post(f"{self.address}respond", json=fields | {"address": self.address})
         response.raise_for_status()
-        return response.json()["response"]["reply"]["data"]
+        return response.json()
 
     def put(self, content, name):
         headers = {"File-Name": quote(name), "Tab": self.name}
