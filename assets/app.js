@@ -32,8 +32,10 @@ window.selector = (() => {
     send(Object.assign(action, { fromAddress: true }));
   }
 
+  const isBelow = (view) => !view || (!view.matches(".plot") && view.getBoundingClientRect().top > innerHeight);
+
   function receive(reply) {
-    const { link, waiting, drawn, updates } = reply, scrolled = scrollY > 0;
+    const { link, waiting, drawn, updates } = reply;
     // If the address has moved on meanwhile, its entry is not this reply's to write.
     if (location.hash !== `#${link}` && !queue.some((action) => action.fromAddress)) {
       // A link that would not open stays in the history, where Back finds it.
@@ -42,9 +44,10 @@ window.selector = (() => {
     } else if (!history.state) selector.remember(link, false);
     Object.assign(state, { link, waiting, drawn });
     document.body.dataset.screen = reply.screen;
+    // Views below the window, such as long tables, follow those in sight.
+    const later = Object.keys(updates).filter((id) => belowTheFold.has(id) || isBelow(document.getElementById(id)));
     for (const [id, props] of Object.entries(updates)) {
-      // The table of models is slow to draw, so while it is out of sight it follows the other views.
-      if (id.startsWith("model-table") && (!scrolled || belowTheFold.size)) belowTheFold.set(id, { ...belowTheFold.get(id), ...props });
+      if (later.includes(id)) belowTheFold.set(id, { ...belowTheFold.get(id), ...props });
       else set(id, props);
     }
     if (sent.length || reply.notice || failed) notify(reply.notice);

@@ -32,6 +32,12 @@
     if (edit) selector.act([[edit, values[point.pointNumber]]]);
   }
 
+  // All that plotly draws of a figure whose traces it does not, but for the axes' ranges, which it can move quickly.
+  function frameOf(traces, layout) {
+    const panels = traces.map(({ xaxis, yaxis }) => [xaxis, yaxis]);
+    return traces.every(({ visible }) => visible === false) && JSON.stringify([panels, layout], (key, value) => (key === "range" ? null : value));
+  }
+
   selector.Plot = function Plot(given) {
     const { id, figure, marks, message } = selector.useShown(given);
     const [box, graph, layer, latest] = [useRef(), useRef(), useRef(), useRef({})];
@@ -70,8 +76,7 @@
       drawn.finally(() => selector.drawing.delete(drawn));
       if (drawnAt) return;
       graph.current.on("plotly_click", click);
-      graph.current.on("plotly_relayout", redrawn);
-      graph.current.on("plotly_relayouting", redrawn);
+      for (const zoom of ["plotly_relayouting", "plotly_relayout"]) graph.current.on(zoom, () => latest.current.answers && redrawn());
       graph.current.addEventListener("pointerenter", () => latest.current.answers || handOver(graph.current.layout, true));
       graph.current.addEventListener("zoom-out", drawAfresh);
       graph.current.addEventListener("mousedown", ({ detail: clicks }) => {
@@ -80,8 +85,12 @@
     }
 
     function handOver(layout, pointedAt = graph.current.matches(":hover")) {
-      latest.current.answers = pointedAt;
-      return Plotly.react(graph.current, selector.painting.forPlotly(graph.current.figure, pointedAt), layout, CONFIG);
+      const traces = selector.painting.forPlotly(graph.current.figure, pointedAt), before = latest.current.frame;
+      Object.assign(latest.current, { answers: pointedAt, frame: frameOf(traces, layout) });
+      if (!before || before !== latest.current.frame) return Plotly.react(graph.current, traces, layout, CONFIG);
+      const moved = Object.keys(layout).filter((name) => `${layout[name].range}` !== `${graph.current.layout[name].range}`);
+      graph.current.data = traces;
+      return Plotly.relayout(graph.current, Object.fromEntries(moved.map((name) => [`${name}.range`, layout[name].range])));
     }
 
     function drawAfresh() {

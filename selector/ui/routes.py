@@ -24,6 +24,7 @@ from selector.ui.cookies import visitor
 from selector.ui.respond import Request, respond
 
 A_YEAR = 365 * 24 * 3600
+COMPILE_AT_ONCE = b"//# allFunctionsCalledOnLoad\n"  # Chromium then compiles it off the page's thread.
 TAB = "<string(maxlength=64):tab>"
 
 
@@ -83,4 +84,5 @@ def add_routes(server: flask.Flask, site: Site) -> None:
 
     @server.get("/plotly.min.js")
     def plotly_script() -> flask.Response:
-        return flask.send_file(str(files("plotly") / "package_data" / "plotly.min.js"), max_age=A_YEAR)
+        script = COMPILE_AT_ONCE + (files("plotly") / "package_data" / "plotly.min.js").read_bytes()
+        return flask.Response(script, mimetype="text/javascript", headers={"Cache-Control": f"max-age={A_YEAR}"})
