@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 from python_calamine import (
+    CalamineError,
     CalamineSheet,
     CalamineWorkbook,
     MergedCellsNotSupported,
@@ -33,6 +34,11 @@ def read_workbook(content: bytes, options: Options) -> pd.DataFrame:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
     except PasswordError:
         raise InputError("The workbook is protected by a password. Save a copy without one.") from None
+    except CalamineError as error:  # It gives the same reason for both.
+        raise InputError(
+            "The workbook cannot be read: it may be damaged, or have a stray cell very far from its table. "
+            "Get a fresh copy, or copy the table alone into a new workbook."
+        ) from error
     with workbook:
         sheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         names = [sheet.name for sheet in sheets]

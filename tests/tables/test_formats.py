@@ -22,6 +22,7 @@ from selector.tables.reading import read_table
 FILES = Path(__file__).parent / "files"
 CSV = b"x,y\n1.5,2\n2.5,4\n"
 TABLE = {"x": [1.5, 2.5], "y": [2, 4]}
+ODS_NUMBER = '<table:table-cell office:value-type="float" office:value="{}"/>'
 
 
 def workbook(**sheets):
@@ -91,19 +92,30 @@ def test_a_workbook_of_1904_keeps_its_dates_and_hidden_rows_and_its_errors_are_m
     pd.testing.assert_frame_equal(read_table(content.getvalue()), expected)
 
 
-def test_an_opendocument_sheet_is_read():
+def opendocument(more_rows=""):
     def row(cell, values):
         return f"<table:table-row>{''.join(map(cell.format, values))}</table:table-row>"
 
-    number = '<table:table-cell office:value-type="float" office:value="{}"/>'
     text = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
-    table = f'<table:table table:name="A">{row(text, "xy")}{row(number, [1.5, 2])}{row(number, [2.5, 4])}</table:table>'
+    rows = row(text, "xy") + row(ODS_NUMBER, [1.5, 2]) + row(ODS_NUMBER, [2.5, 4]) + more_rows
+    table = f'<table:table table:name="A">{rows}</table:table>'
     members = {
         "mimetype": "application/vnd.oasis.opendocument.spreadsheet",
         "META-INF/manifest.xml": "<manifest:manifest/>",
         "content.xml": f"<office:document-content>{table}</office:document-content>",
     }
-    assert read_table(archive(members)).to_dict("list") == TABLE
+    return archive(members)
+
+
+def test_an_opendocument_sheet_is_read():
+    assert read_table(opendocument()).to_dict("list") == TABLE
+
+
+def test_a_stray_cell_in_an_opendocument_sheets_far_corner_is_named_as_a_cause():
+    gap = '<table:table-row table:number-rows-repeated="1000000"><table:table-cell/></table:table-row>'
+    stray = f'<table:table-cell table:number-columns-repeated="1000"/>{ODS_NUMBER.format(1)}'
+    with pytest.raises(InputError, match="stray cell"):
+        read_table(opendocument(f"{gap}<table:table-row>{stray}</table:table-row>"))
 
 
 def test_parquet_columns_come_in_the_standard_types():
