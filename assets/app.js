@@ -32,7 +32,11 @@ window.selector = (() => {
     send(Object.assign(action, { fromAddress: true }));
   }
 
-  const isBelow = (view) => !view || (!view.matches(".plot") && view.getBoundingClientRect().top > innerHeight);
+  // The table of models is not in the page until its script has loaded.
+  function isBelow(id) {
+    const view = document.getElementById(id);
+    return view ? !view.matches(".plot") && view.getBoundingClientRect().top > innerHeight : id === "model-table";
+  }
 
   function receive(reply) {
     const { link, waiting, drawn, updates } = reply;
@@ -45,7 +49,7 @@ window.selector = (() => {
     Object.assign(state, { link, waiting, drawn });
     document.body.dataset.screen = reply.screen;
     // Views below the window, such as long tables, follow those in sight.
-    const later = Object.keys(updates).filter((id) => belowTheFold.has(id) || isBelow(document.getElementById(id)));
+    const later = Object.keys(updates).filter((id) => belowTheFold.has(id) || isBelow(id));
     for (const [id, props] of Object.entries(updates)) {
       if (later.includes(id)) belowTheFold.set(id, { ...belowTheFold.get(id), ...props });
       else set(id, props);
