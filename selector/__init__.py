@@ -4,8 +4,7 @@ from importlib import import_module
 from typing import Any
 
 from selector.errors import InputError
-from selector.models.comparison import additions, compare, wrong_signs
-from selector.models.model import fit
+from selector.models.comparison import compare, wrong_signs
 from selector.search.fragility import fragile_rows
 from selector.search.stepwise import stepwise
 from selector.search.subsets import best_models, best_subsets
@@ -22,6 +21,7 @@ from selector.validation.averaging import average_by_resampling, average_models
 from selector.validation.contest import contest
 from selector.validation.cross import cross_validate
 from selector.validation.holdout import train_validate_test
+from selector.validation.inference import additions, fit
 from selector.validation.lasso import lasso
 from selector.validation.luck import luck_test
 from selector.validation.procedure import Procedure

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Protocol, TypeVar
 
+import numpy as np
 import pandas as pd
 
 from selector.analysis import preparation
@@ -14,6 +15,7 @@ from selector.errors import InputError
 from selector.models.comparison import wrong_signs
 from selector.models.criteria import Criterion, criteria_of, default_criterion
 from selector.models.model import Model, fit
+from selector.models.sandwich import Dependence
 from selector.search.engines import MOST_TERMS_LISTED, is_few
 from selector.search.ranking import Ranking, rank
 from selector.search.result import SearchResult
@@ -27,6 +29,9 @@ from selector.terms.defaults import default_candidates, guess_label, past_the_li
 from selector.terms.problem import Problem
 from selector.terms.response import event_indicator
 from selector.terms.term import Part, term_name
+from selector.validation.arrangement import Settled
+from selector.validation.inference import dependence_of
+from selector.validation.serial import serial_order
 
 T = TypeVar("T")
 AnySearch = Search | TieredSearch
@@ -228,8 +233,47 @@ class Analysis:
         return self.problem.with_needs([*self.problem.forced, *self.problem.ordered(self.spec.selected)])
 
     @cached_property
+    def series(self) -> str | bool:
+        return self.kept(("serial order", self.problem_key), lambda: serial_order(self.problem))
+
+    @property
+    def found_order(self) -> str | bool:
+        """The order that is kept unasked: a column's, True for that of the rows, or False for none."""
+        return self.spec.validation.auto_order and self.series
+
+    @property
+    def order(self) -> str | bool:
+        """The order that the errors and every kind of validation follow, besides the folds."""
+        options = self.spec.validation
+        return (options.scheme == "ordered" and options.order_throughout and options.column) or self.found_order
+
+    @property
+    def groups(self) -> str | None:
+        """The column that marks rows which belong together, if any."""
+        options = self.spec.validation
+        return Settled(options.column) if options.scheme == "grouped" and options.column is not None else None
+
+    @cached_property
+    def fitting_key(self) -> str:
+        """For all that decides a fit and its errors, but its terms."""
+        return digest(self.problem_key, self.groups, self.order)
+
+    @cached_property
+    def dependence(self) -> Dependence | None:
+        if not (given := self.groups or self.order):
+            return None
+
+        def compute() -> Dependence | None:
+            try:
+                return dependence_of(self.problem, self.groups, not self.groups and self.order)
+            except InputError as error:  # The estimates stand all the same.
+                return Dependence(not self.groups, str(given), np.zeros(self.problem.n, np.intp), str(error))
+
+        return self.kept(("dependence", self.fitting_key), compute, lambda _: 16 * self.problem.n)
+
+    @cached_property
     def model_key(self) -> str:
-        return digest(self.problem_key, self.selected)
+        return digest(self.fitting_key, self.selected)
 
     @cached_property
     def model(self) -> Model:
@@ -238,7 +282,9 @@ class Analysis:
     def fit(self, terms: tuple[str, ...]) -> Model:
         problem = self.problem
         return self.kept(
-            ("model", self.problem_key, terms), lambda: fit(problem, terms), lambda m: 16 * problem.n * (m.p + 5)
+            ("model", self.fitting_key, terms),
+            lambda: fit(problem, terms, self.dependence),
+            lambda model: 16 * problem.n * (model.p + 5),
         )
 
     @cached_property

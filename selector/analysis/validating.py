@@ -3,11 +3,10 @@
 from selector.analysis.analysis import Analysis
 from selector.analysis.walking import known_path
 from selector.errors import InputError, counted, listing
-from selector.validation.arrangement import Settled
 from selector.validation.cross import usual_repeats
 from selector.validation.folds import LEAVE_ONE_OUT, Folds, make_folds
 from selector.validation.procedure import Procedure
-from selector.validation.serial import serial_note, serial_order
+from selector.validation.serial import serial_note
 
 COLUMN_ROLES = {"grouped": "marks the groups", "ordered": "gives the time order", "given": "gives each row's fold"}
 
@@ -29,17 +28,8 @@ def procedure_of(analysis: Analysis, method: str | None = None) -> Procedure:
     )
 
 
-def series_of(analysis: Analysis) -> str | bool:
-    return analysis.kept(("serial order", analysis.problem_key), lambda: serial_order(analysis.problem))
-
-
-def found_order(analysis: Analysis) -> str | bool:
-    """The order that is kept unasked: a column's, True for that of the rows, or False for none."""
-    return analysis.spec.validation.auto_order and series_of(analysis)
-
-
 def scheme_of(analysis: Analysis) -> str:
-    return "ordered" if found_order(analysis) else analysis.spec.validation.scheme
+    return "ordered" if analysis.found_order else analysis.spec.validation.scheme
 
 
 def cross_repeats(analysis: Analysis, method: str | None = None) -> int:
@@ -52,7 +42,7 @@ def cross_repeats(analysis: Analysis, method: str | None = None) -> int:
 
 def folds_key(analysis: Analysis, repeats: int | None = None) -> tuple:
     options = analysis.spec.validation
-    column = found_order(analysis) or options.column
+    column = analysis.found_order or options.column
     return scheme_of(analysis), options.folds, repeats or options.repeats, column, options.seed
 
 
@@ -67,32 +57,11 @@ def folds_of(analysis: Analysis, repeats: int | None = None) -> Folds:
             return make_folds(problem, problem.data.get(column, column))
         case "ordered":
             return make_folds(problem, folds, order=column)
-    return make_folds(problem, folds, repeats, groups_of(analysis), seed=seed)
-
-
-def groups_of(analysis: Analysis) -> str | None:
-    """The column that marks rows which belong together, if any."""
-    options = analysis.spec.validation
-    return Settled(options.column) if options.scheme == "grouped" and options.column is not None else None
-
-
-def order_of(analysis: Analysis) -> str | bool:
-    """The `order` that every kind of validation follows, besides the folds."""
-    options = analysis.spec.validation
-    chosen = options.scheme == "ordered" and options.order_throughout and options.column
-    return chosen or found_order(analysis)
-
-
-def dependence_caveat(analysis: Analysis) -> str:
-    """What follows the caveat on selection, where validation knows better than the fit does."""
-    groups, order = groups_of(analysis), order_of(analysis)
-    if groups and groups not in analysis.problem.values:
-        return f"They also take rows of one `{groups}` as independent, and so may be far too sure."
-    return "They also take the rows of a series as independent, and so may be far too sure." if order else ""
+    return make_folds(problem, folds, repeats, analysis.groups, seed=seed)
 
 
 def order_notes(analysis: Analysis) -> list[str]:
-    return [serial_note(order)] if (order := found_order(analysis)) else []
+    return [serial_note(order)] if (order := analysis.found_order) else []
 
 
 def manual_choices(analysis: Analysis, method: str | None = None) -> list[str]:

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from selector.analysis.analysis import Analysis
 from selector.analysis.job import Job
-from selector.analysis.validating import cross_repeats, folds_key, folds_of, groups_of, order_of, procedure_of
+from selector.analysis.validating import cross_repeats, folds_key, folds_of, procedure_of
 from selector.models.criteria import QUASI, counterpart, default_criterion
 from selector.validation.arrangement import Settled
 from selector.validation.averaged_model import AveragedModel
@@ -54,7 +54,7 @@ def honest_job(analysis: Analysis) -> Job[CrossValidation] | None:
 
 
 def holdout_job(analysis: Analysis) -> Job[Holdout]:
-    problem, options, groups = analysis.problem, analysis.spec.validation, groups_of(analysis)
+    problem, options, groups = analysis.problem, analysis.spec.validation, analysis.groups
     held = options.validate_percent, options.test_percent
     fractions = tuple(percent / 100 for percent in (100 - sum(held), *held))
     split = Settled(options.split_column) if options.split_column else fractions
@@ -63,7 +63,7 @@ def holdout_job(analysis: Analysis) -> Job[Holdout]:
         path = [analysis.selected]
     elif options.path != "lasso":
         path = procedure_of(analysis, options.path)
-    order = not options.split_column and order_of(analysis)
+    order = not options.split_column and analysis.order
     seed = 0 if options.split_column or order else options.seed
     return analysis.job(
         "holdout",
@@ -76,7 +76,7 @@ def holdout_job(analysis: Analysis) -> Job[Holdout]:
 
 def shrinkage_job(analysis: Analysis) -> Job[Shrinkage]:
     problem, options = analysis.problem, analysis.spec.validation
-    procedure, groups, order = procedure_of(analysis), groups_of(analysis), order_of(analysis)
+    procedure, groups, order = procedure_of(analysis), analysis.groups, analysis.order
 
     def work(progress: Progress) -> Shrinkage:
         return shrinkage(
@@ -91,10 +91,10 @@ def contest_job(analysis: Analysis) -> Job[Contest]:
     search, walk = procedure_of(analysis, "best_subsets"), procedure_of(analysis, "stepwise")
 
     def work(progress: Progress) -> Contest:
-        folds = folds_of(analysis) if order_of(analysis) else replace(folds_of(analysis), times=None)
+        folds = folds_of(analysis) if analysis.order else replace(folds_of(analysis), times=None)
         return contest(problem, folds=folds, seed=seed, stepwise=walk, progress=progress, **vars(search))
 
-    return analysis.job("contest", (search, walk, folds_key(analysis), order_of(analysis)), work)
+    return analysis.job("contest", (search, walk, folds_key(analysis), analysis.order), work)
 
 
 def lasso_job(analysis: Analysis) -> Job[LassoPath]:
@@ -134,7 +134,7 @@ def averaging_job(analysis: Analysis) -> Job[AveragedModel]:
 def _repeating_job(analysis: Analysis, name: str, function: Callable[..., T], **own: object) -> Job[T]:
     """Runs a function that repeats the spec's procedure."""
     problem, procedure = analysis.problem, procedure_of(analysis)
-    options = own | {"groups": groups_of(analysis), "order": order_of(analysis), "seed": analysis.spec.validation.seed}
+    options = own | {"groups": analysis.groups, "order": analysis.order, "seed": analysis.spec.validation.seed}
     return analysis.job(
         name, (procedure, options), lambda progress: function(problem, procedure, progress=progress, **options)
     )

@@ -63,7 +63,7 @@ class Export:
             "searched": search and _searched(problem, search),
             "path": path and (lambda: path),
             "predictions": None if new_rows is None else lambda: beside(new_rows, model.predict(new_rows)),
-            "original": file and partial(_original, problem, Path(file), reading),
+            "original": file and partial(_original, model, Path(file), reading),
         }
         self._findings = replace(
             Findings(
@@ -113,15 +113,17 @@ def _searched(problem: Problem, search: SearchResult) -> Searched:
     return Searched(search, rank(problem, table, search.criterion, 1), search.max_size, problem.ordered(later))
 
 
-def _original(problem: Problem, file: Path, reading: dict[str, Any]) -> Original:
+def _original(model: Model, file: Path, reading: dict[str, Any]) -> Original:
     """Rows that the problem's table lacks count as excluded. Any other change to it cannot be repeated."""
     table = read_table(file, **reading)
-    index = problem.data.index
+    problem, index, marker = model.problem, model.problem.data.index, model.dependence and model.dependence.column
     dropped = table.index.difference(index) if index.dtype.kind in "iu" else table.index
     if len(dropped) + len(index) != len(table) or len(dropped) > MOST_EXCLUDED_ROWS:
         raise NotPlain("the problem's rows are not the file's")
     typed = table.set_axis(table.index + 1)
-    for name in {*problem.values, problem.weights_column}.intersection(table.columns):
+    for name in {*problem.values, problem.weights_column, marker}.intersection(problem.data.columns).intersection(
+        table.columns
+    ):
         used = column_values(problem.data[name])
         if isinstance(used, Factor) and not isinstance(column_values(typed[name]), Factor):
             factor = as_factor(typed[name])

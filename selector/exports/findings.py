@@ -13,7 +13,7 @@ from selector.analysis.audit import rows_lost
 from selector.analysis.cache import cached_property
 from selector.analysis.predictions import prediction_table
 from selector.analysis.spec import DataChoices
-from selector.analysis.validating import dependence_caveat, manual_choices
+from selector.analysis.validating import manual_choices
 from selector.analysis.walking import known_path
 from selector.errors import InputError, quoted
 from selector.exports.rules import NotPlain
@@ -81,7 +81,6 @@ class Findings:
     why_unchecked: str = "It was not run."
     data_file: str = ""  # What a script calls the model's data, if not by its usual name.
     simulated: Sequence[str] = ()  # Sentences on what in the table is not real.
-    dependence: str = ""  # A caveat, if the rows are known not to be independent.
     seed: int | None = None  # Of the validation, if it is known.
     test_shown: bool = False  # Whether the hold-out's test rows may be scored.
     path: Callable[[], StepwisePath] = _NO_PATH
@@ -151,7 +150,6 @@ def findings_of(analysis: Analysis, content: Callable[[], bytes]) -> Findings:
         lambda: manual_choices(analysis, findings.method or "best_subsets"),
         [terms for terms in spec.pinned if set(terms) <= set(problem.terms)],
         simulated=simulated,
-        dependence=dependence_caveat(analysis),
         seed=spec.validation.seed,
         path=lambda: known_path(analysis) or analysis.path,
         predictions=partial(prediction_table, analysis),

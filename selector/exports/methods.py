@@ -9,6 +9,8 @@ from selector.errors import counted, listing, quoted
 from selector.exports.findings import Findings, Searched
 from selector.figures.numbers import fixed, score
 from selector.models.criteria import NEAR_BEST, Criterion
+from selector.models.newey_west import periods_and_lags
+from selector.models.sandwich import Dependence
 from selector.search.stepwise import StepwisePath
 from selector.terms.columns import MISSING_LEVEL, day_name, level_name
 from selector.terms.problem import Problem
@@ -69,6 +71,7 @@ def _data(findings: Findings) -> Iterator[str]:
         yield f"Observations were weighted{by}, the weights being inversely proportional to their variances."
     if problem.is_overdispersed:
         scaled = "were scaled by it" if problem.dispersion > 1 else "were not scaled, and are too small"
+        scaled = "were estimated from the residuals, as below" if findings.model.dependence else scaled
         yield (
             f"The model with every candidate had a Pearson dispersion of {problem.pearson_dispersion:,.2f}; "
             f"variances {scaled}."
@@ -166,9 +169,28 @@ def _result(findings: Findings) -> Iterator[str]:
         yield f"Because of separation by {quoted(model.separated)}, some of its coefficients have no finite estimate."
     if findings.problem.leak:
         yield f"The response is fitted perfectly by {quoted(findings.problem.leak)}, which suggests a leak."
+    if model.dependence:
+        yield from _errors(model.dependence)
     yield "Its p-values and confidence intervals take no account of selection, and are therefore too optimistic."
-    if findings.dependence:
-        yield findings.dependence
+
+
+def _errors(dependence: Dependence) -> Iterator[str]:
+    if dependence.fault:
+        yield f"We give no standard errors. {dependence.fault}"
+        return
+    if dependence.in_time:
+        periods, lags = periods_and_lags(dependence)
+        pooled = f", pooled into {periods} periods" * (periods < dependence.count)
+        yield (
+            f"Its standard errors are {dependence.label}{pooled} (Bartlett kernel, {counted(lags, 'lag')}), scaled to "
+            "be unbiased under first-order autoregressive errors, with approximate degrees of freedom."
+        )
+    else:
+        yield (
+            f"Its standard errors are {dependence.label} ({counted(dependence.count, 'group')}), with the CR2 "
+            "correction and Satterthwaite's degrees of freedom."
+        )
+    yield "Tests of terms are Wald tests on the same basis. The selection itself took observations as independent."
 
 
 def _validation(findings: Findings) -> Iterator[str]:

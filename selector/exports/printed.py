@@ -24,6 +24,7 @@ HEADINGS = {
     "p": "p",
     "df": "df",
     "t": "t",
+    "error_df": "error df",
     "ss": "SS",
     "p_value": "p-value",
     "std_error": "Std. error",

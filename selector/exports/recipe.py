@@ -55,6 +55,7 @@ class Recipe:
     event: str | float | None  # What a yes/no response holds in the rows that have the event.
     conditions: list[Condition] = field(default_factory=list)
     excluded: list[int] = field(default_factory=list)
+    units: str | None = None  # The column of groups or times; None too if the rows' own order is that of time.
     detour: str | None = None  # Why the file is the model's data as exported, and not the original.
 
     def is_factor(self, name: str) -> bool:
@@ -62,6 +63,8 @@ class Recipe:
 
 
 def recipe_for(findings: Findings, language: str) -> Recipe:
+    if (dependence := findings.model.dependence) and dependence.fault:
+        raise InputError(f"No script can be written, because the model has no standard errors. {dependence.fault}")
     try:
         return _from_original(findings, findings.original(), language)
     except NotPlain as reason:
@@ -73,7 +76,9 @@ def recipe_for(findings: Findings, language: str) -> Recipe:
             raise InputError(f"No script can be written, because {error}. Rename its categories.") from error
         event = None if findings.problem.event is None else 1
         file = findings.data_file or file_name(findings, MODEL_DATA)
-        return Recipe(file, reader, rules, _weights(findings.problem), event, detour=str(reason))
+        return Recipe(
+            file, reader, rules, _weights(findings.problem), event, units=_units(findings.model), detour=str(reason)
+        )
 
 
 def file_name(findings: Findings, ending: str) -> str:
@@ -92,6 +97,8 @@ def model_data(model: Model) -> pd.DataFrame:
     }
     if weights := _weights(problem):
         columns[weights] = problem.weights
+    if model.dependence and (units := _units(model)):
+        columns[units] = model.dependence.numbers + 1
     return pd.DataFrame(columns)
 
 
@@ -135,12 +142,35 @@ def _weights(problem: Problem) -> str | None:
     return distinct([*problem.values, "weights"])[-1]
 
 
+def _units(model: Model) -> str | None:
+    """The column of the model's data that numbers the groups or times."""
+    if (dependence := model.dependence) is None or dependence.fault or dependence.is_row_order:
+        return None
+    taken = [*model.problem.values, *filter(None, [_weights(model.problem)])]
+    return distinct([*taken, f"{dependence.column or ('time' if dependence.in_time else 'group')} number"])[-1]
+
+
+def _original_units(model: Model) -> str | None:
+    """The file's column of groups or times, if plain tools would number it as Selector did."""
+    problem, dependence = model.problem, model.dependence
+    if dependence is None or (dependence.is_row_order and problem.index.is_monotonic_increasing):
+        return None
+    if dependence.column is None:
+        raise NotPlain("the groups or times are not a column of the file")
+    values = column_values(problem.data[dependence.column])[problem.rows.used]
+    distinct_values = len(pd.unique(values.codes if isinstance(values, Factor) else values))
+    if distinct_values != dependence.count or (dependence.in_time and isinstance(values, Factor)):
+        raise NotPlain(f"no simple rule numbers the values of `{dependence.column}`")
+    return dependence.column
+
+
 def _from_original(findings: Findings, original: Original, language: str) -> Recipe:
     problem, choices, typed = findings.problem, original.choices, original.typed
     weights = _weights(problem)
     if weights and not problem.weights_column:
         raise NotPlain("the weights are not a column of the file")
-    names = list(dict.fromkeys([*_columns(findings.model), *filter(None, [weights]), *choices.filters]))
+    units = _original_units(findings.model)
+    names = list(dict.fromkeys([*_columns(findings.model), *filter(None, [weights, units]), *choices.filters]))
     names += [name for name in problem.rows.lost_to if name not in names]
     if added := [name for name in names if name not in original.table]:
         raise NotPlain(f"the file has no column `{added[0]}`")
@@ -158,7 +188,7 @@ def _from_original(findings: Findings, original: Original, language: str) -> Rec
     event: str | float | None = problem.event
     if event is not None and isinstance(response := values[problem.response], np.ndarray):
         event = float(response[event_indicator(problem.response, response, event)[1] == 1][0])
-    return Recipe(findings.name, reader, rules, weights, event, conditions, excluded)
+    return Recipe(findings.name, reader, rules, weights, event, conditions, excluded, units)
 
 
 def _filter(original: Original, name: str, values: Values) -> list[Condition]:

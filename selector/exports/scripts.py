@@ -5,9 +5,12 @@ from collections.abc import Iterable
 from importlib.metadata import version
 from typing import Any
 
+import numpy as np
+
 from selector.exports.findings import Findings
 from selector.exports.recipe import Condition, Piece, coefficients_of, recipe_for
 from selector.exports.templating import filled
+from selector.models.newey_west import NeweyWest, periods_and_lags
 from selector.models.printing import formula
 from selector.terms.columns import MISSING_LEVEL
 
@@ -47,6 +50,19 @@ class Script(ABC):
             return whole
         return f"{start}\n{indent}    " + filled_lines(items, ", ", f",\n{indent}    ") + f"\n{indent}{end}"
 
+    def _robust(self) -> dict[str, Any] | None:
+        """The scripts work the sandwich out for themselves, and are given what would take them a page of code."""
+        model = self.model
+        if model.dependence is None or model.is_perfect:
+            return None
+        df = model.coefficients["df"].to_numpy()[np.r_[0, model.solution.kept + 1]]
+        given = {"label": model.errors.replace("`", ""), "df": df.tolist(), "has_blanks": np.isnan(df).any()}
+        if isinstance(model.sandwich, NeweyWest):
+            periods, lags = periods_and_lags(model.dependence)
+            scales = model.sandwich.scales(model.solution.coefficient_contrasts).tolist()
+            given |= {"periods": periods, "times": model.dependence.count, "lags": lags, "scales": scales}
+        return given
+
     def text(self) -> str:
         model, problem, recipe = self.model, self.problem, self.recipe
         fitted = {coefficient.name for coefficient in self.coefficients}
@@ -67,6 +83,7 @@ class Script(ABC):
             tolerance=EXACT if is_exact else SEPARATED if model.separated else ITERATED,
             deviance=None if is_exact else float(model.criteria["deviance"]),
             separated=model.separated,
+            robust=self._robust(),
             # A perfect fit's errors, and its coefficients that should be 0, are all rounding.
             rounding=float(f"{1e-9 * largest:.0e}"),
         )

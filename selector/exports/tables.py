@@ -104,17 +104,27 @@ def _main_scores(findings: Findings) -> list[str]:
 
 def _coefficient_columns(findings: Findings) -> list[str]:
     interval = ["lower", "upper"] if findings.problem.law.is_least_squares else ["ratio", "ratio_lower", "ratio_upper"]
-    return ["coefficient", "estimate", "std_error", "t", "p_value", *interval, "vif"]
+    return ["coefficient", "estimate", "std_error", "t", "df", "p_value", *interval, "vif"]
+
+
+def _anova_columns(findings: Findings) -> list[str]:
+    untested = [f"sequential_{findings.problem.law.statistic}", "sequential_p"] if findings.model.dependence else []
+    return ["term", *findings.model.anova.columns.drop(untested)]
+
+
+def _with_errors(findings: Findings, table: pd.DataFrame) -> pd.DataFrame:
+    """A table travels without the report, so it says which errors it has, unless they are classical."""
+    return table.assign(errors=findings.model.errors.replace("`", "")) if findings.model.dependence else table
 
 
 TABLES = {
     "models": Table("Models", _models, lambda f: ["rank", "terms", "p", *_main_scores(f)]),
     "coefficients": Table(
         "Coefficients",
-        lambda f: flat(f.model.coefficients, "coefficient"),
+        lambda f: _with_errors(f, flat(f.model.coefficients, "coefficient")),
         _coefficient_columns,
     ),
-    "anova": Table("Tests of terms", lambda f: flat(f.model.anova, "term")),
+    "anova": Table("Tests of terms", lambda f: _with_errors(f, flat(f.model.anova, "term")), _anova_columns),
     "compared": Table("Compared models", _compared, lambda f: ["terms", "p", *_main_scores(f), "weight"]),
     "steps": Table(
         "Steps",

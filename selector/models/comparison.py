@@ -1,6 +1,6 @@
 """Models of one problem set against one another, against their neighbours, and against expected signs."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -9,8 +9,10 @@ from scipy import linalg, special
 from selector.errors import InputError
 from selector.models.criteria import criterion_named, default_criterion, model_table, score_models
 from selector.models.definitions import Definition
-from selector.models.model import Model, checked_terms
+from selector.models.model import Model, checked_terms, fit
 from selector.models.moves import Neighbourhood, nested_test
+from selector.models.opened import wald_statistic
+from selector.models.sandwich import Dependence, Wald
 from selector.terms.problem import Problem, require_problem
 from selector.terms.question import Names
 
@@ -52,6 +54,30 @@ def nested_tests(problem: Problem, table: pd.DataFrame) -> pd.DataFrame:
     statistic, log_p = nested_test(problem, np.maximum(rss[smaller] - rss[larger], 0), df, error, error_df)
     tested = {"smaller": smaller, "larger": larger, "df": df, "error_df": error_df}
     return pd.DataFrame(tested | {problem.law.statistic: statistic, "p_value": np.exp(log_p)})
+
+
+def wald_tests(problem: Problem, table: pd.DataFrame, opened: Callable[[tuple[str, ...]], Model]) -> pd.DataFrame:
+    """The same pairs, for models that are `opened` with groups or an order."""
+    pairs, terms = nested_tests(problem, table), table["terms"].tolist()
+    tests = [opened(terms[many]).wald_test(terms[few]) for few, many in pairs[["smaller", "larger"]].to_numpy()]
+    return _with_tests(problem, pairs, tests)
+
+
+def retested(
+    problem: Problem, added: pd.DataFrame, dependence: Dependence, track: Callable[[list], Iterable] = iter
+) -> pd.DataFrame:
+    """A table of `additions` with Wald's tests, each in the larger model. Those that `track` cuts off are dropped."""
+    tests = [
+        fit(problem, terms, dependence).wald_test([other for other in terms if other != term])
+        for term, terms in track(list(zip(added["term"], added["terms"], strict=True)))
+    ]
+    return _with_tests(problem, added.head(len(tests)), tests)
+
+
+def _with_tests(problem: Problem, table: pd.DataFrame, tests: list[Wald]) -> pd.DataFrame:
+    f, error_df, p_value = np.reshape(tests, (-1, 3)).T
+    statistic = wald_statistic(problem, f, table["df"].to_numpy())
+    return table.assign(**{problem.law.statistic: statistic}, error_df=error_df, p_value=p_value)
 
 
 def additions(problem: Problem, terms: Names) -> pd.DataFrame:

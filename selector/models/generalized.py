@@ -34,17 +34,17 @@ _INTERVAL = Definition(
 
 
 class GeneralizedModel(Model):
-    about_coefficients: ClassVar = {
+    _about_classical: ClassVar = {
         "estimate": Definition(
             "Estimate", "The change in log odds or log rate per unit.", "the maximum of the likelihood"
         ),
-        "std_error": replace(Model.about_coefficients["std_error"], written="√(dispersion × diag (XᵀWX)⁻¹)"),
-        "t": replace(Model.about_coefficients["t"], label="z"),
-        "p_value": Model.about_coefficients["p_value"],
+        "std_error": replace(Model._about_classical["std_error"], written="√(dispersion × diag (XᵀWX)⁻¹)"),
+        "t": replace(Model._about_classical["t"], label="z"),
+        "p_value": Model._about_classical["p_value"],
         "ratio": Definition("Ratio", "What one more unit multiplies the odds or the rate by.", "exp(estimate)"),
         "ratio_lower": _INTERVAL,
         "ratio_upper": _INTERVAL,
-        "vif": Model.about_coefficients["vif"],
+        "vif": Model._about_classical["vif"],
     }
 
     def _solve(self) -> Solution:

@@ -33,6 +33,16 @@ class Solution:
     lengths: np.ndarray  # Of the same, centred.
     centre: float  # The linear predictor at those means, without any offset.
 
+    def contrasts(self, centred: np.ndarray) -> np.ndarray:
+        """Rows of the centred kept columns, with the intercept, where the weighted design is orthonormal."""
+        whitened = centred @ np.pad(self.whitener, ((0, 0), (1, 0)))
+        whitened[:, 0] = self.weights.sum() ** -0.5
+        return whitened
+
+    @property
+    def coefficient_contrasts(self) -> np.ndarray:
+        return np.vstack([self.contrasts(-self.means[None]), np.pad(self.whitener, ((0, 0), (1, 0)))])
+
 
 def least_squares(problem: Problem, terms: tuple[str, ...], names: list[str]) -> Solution:
     from selector.models import regressions  # A mere search should not pay for importing statsmodels.

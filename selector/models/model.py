@@ -3,6 +3,7 @@
 from selector.errors import InputError, quoted
 from selector.models.generalized import GeneralizedModel
 from selector.models.opened import AFTER_SELECTION, Model
+from selector.models.sandwich import Dependence
 from selector.terms.problem import Problem, require_problem
 from selector.terms.question import Names
 from selector.terms.reduction import one_blas_thread
@@ -11,9 +12,10 @@ __all__ = ["AFTER_SELECTION", "Model", "checked_terms", "fit"]
 
 
 @one_blas_thread()
-def fit(problem: Problem, terms: Names) -> Model:
+def fit(problem: Problem, terms: Names, dependence: Dependence | None = None) -> Model:
     """Fit the model with these of the problem's terms, on the problem's common rows."""
-    return (Model if problem.law.is_least_squares else GeneralizedModel)(problem, checked_terms(problem, terms))
+    checked = checked_terms(problem, terms)
+    return (Model if problem.law.is_least_squares else GeneralizedModel)(problem, checked, dependence)
 
 
 def checked_terms(problem: Problem, terms: Names) -> tuple[str, ...]:

@@ -7,6 +7,7 @@ from scipy import special
 from selector.errors import InputError, quoted
 from selector.models.definitions import Definition
 from selector.models.least_squares import Solution
+from selector.models.sandwich import Sandwich
 from selector.terms.columns import MISSING_LEVEL, Factor, Values, as_factor, read_numbers, with_text_names
 from selector.terms.problem import Problem
 from selector.terms.separation import Separation
@@ -33,6 +34,7 @@ def predict(
     new_rows: pd.DataFrame,
     level: float,
     separation: Separation | None = None,
+    sandwich: Sandwich | None = None,
 ) -> pd.DataFrame:
     """One row per new row.
 
@@ -42,6 +44,7 @@ def predict(
     `extrapolation` marks a row outside a predictor's range, or further from the centre than any fitted row.
     A row that lacks a number is blank. A logistic model predicts the event's probability, and bounds no new value.
     Where a coefficient with no finite estimate decides a row, it is marked `separated` and has the limit of the fit.
+    Where a `sandwich` has no error for a fit, its interval is blank, and a new value's is the classical one.
     """
     check_level(level)
     new_rows, response = with_text_names(new_rows), problem.response_term.parts[0]
@@ -50,10 +53,14 @@ def predict(
     centred = x[:, solution.kept] - solution.means
     distance = 1 / solution.weights.sum() + np.sum((centred @ solution.whitener) ** 2, axis=1)
     fit = solution.centre + centred @ np.asarray(solution.results.params)[1:]
+    margin = None
+    if sandwich:
+        error, df = sandwich.errors(solution.contrasts(centred))
+        margin = special.stdtrit(df, (1 + level) / 2) * error
     if problem.law.is_least_squares:
-        table = _least_squares_table(problem, solution, new_rows, fit, distance, level)
+        table = _least_squares_table(problem, solution, new_rows, fit, distance, level, margin)
     else:
-        table = _likelihood_table(problem, fit + new_offset(problem, values, new_rows.index), distance, level)
+        table = _likelihood_table(problem, fit + new_offset(problem, values, new_rows.index), distance, level, margin)
         design = np.column_stack([np.ones(len(x)), x[:, solution.kept]])
         table = _at_the_limit(problem, table, separation.runaway(design) if separation else np.zeros(len(x)))
 
@@ -75,30 +82,44 @@ def predict(
 
 
 def _least_squares_table(
-    problem: Problem, solution: Solution, new_rows: pd.DataFrame, fit: np.ndarray, distance: np.ndarray, level: float
+    problem: Problem,
+    solution: Solution,
+    new_rows: pd.DataFrame,
+    fit: np.ndarray,
+    distance: np.ndarray,
+    level: float,
+    margin: np.ndarray | None,
 ) -> dict[str, np.ndarray]:
     results, response, average = solution.results, problem.response_term.parts[0], solution.weights.mean()
     reach = special.stdtrit(results.df_resid, (1 + level) / 2) * np.sqrt(results.scale)
     table = {"predicted": turned_back(response, fit)}
     if response.function == "log" and response.power == 1:
         table["smeared_mean"] = table["predicted"] * np.mean(np.exp(np.asarray(results.wresid) / np.sqrt(average)))
-    for prefix, variance in (("", distance + 1 / _new_weights(problem, new_rows, average)), ("fit_", distance)):
-        ends = [turned_back(response, fit + sign * reach * np.sqrt(variance)) for sign in (-1, 1)]
+    classical = reach * np.sqrt(distance)
+    margin = classical if margin is None else margin
+    scatter = reach / np.sqrt(_new_weights(problem, new_rows, average))
+    for prefix, half in (("", np.hypot(scatter, np.where(np.isnan(margin), classical, margin))), ("fit_", margin)):
+        ends = [turned_back(response, fit + sign * half) for sign in (-1, 1)]
         table[f"{prefix}lower"], table[f"{prefix}upper"] = np.minimum(*ends), np.maximum(*ends)
     return table
 
 
-def _likelihood_table(problem: Problem, eta: np.ndarray, distance: np.ndarray, level: float) -> dict[str, np.ndarray]:
+def _likelihood_table(
+    problem: Problem, eta: np.ndarray, distance: np.ndarray, level: float, margin: np.ndarray | None
+) -> dict[str, np.ndarray]:
     """A new count is bounded by the negative binomial whose variance is the count's own plus that of its mean."""
     from scipy.stats import nbinom  # Slow to import, but statsmodels has done so by now.
 
     law, variance, tails = problem.law, problem.dispersion * distance, np.array([[1 - level], [1 + level]]) / 2
+    normal = special.ndtri((1 + level) / 2)
+    margin = normal * np.sqrt(variance) if margin is None else margin
+    variance = np.where(np.isnan(margin), variance, (margin / normal) ** 2)
     mean, bounds = law.mean(eta), np.full((2, len(eta)), np.nan)
     if problem.family == "poisson":
         excess = problem.dispersion - 1 + mean * variance
         usable = (mean > 1e-9) & (mean < 1e12) & (excess < 1e12)
         bounds[:, usable] = nbinom.ppf(tails, (mean / excess)[usable], 1 / (1 + excess[usable]))
-    low, high = law.mean(eta + special.ndtri(tails) * np.sqrt(variance))
+    low, high = law.mean(eta + np.array([-margin, margin]))
     high[high > 1e100] = np.inf
     return {"predicted": mean, "lower": bounds[0], "upper": bounds[1], "fit_lower": low, "fit_upper": high}
 

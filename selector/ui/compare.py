@@ -10,12 +10,11 @@ import pandas as pd
 from selector.analysis.analysis import Analysis
 from selector.errors import InputError, quoted
 from selector.figures.numbers import digits, fixed, p_text, score
-from selector.models.comparison import DELTA, akaike_weights, compare, nested_tests
+from selector.models.comparison import DELTA, akaike_weights, compare, nested_tests, wald_tests
 from selector.models.criteria import DEVIANCE, PARAMETERS
 from selector.models.model import AFTER_SELECTION, checked_terms
 from selector.models.moves import DF, P_VALUE
 from selector.models.printing import formula
-from selector.terms.problem import Problem
 from selector.ui.components import (
     Markup,
     Screen,
@@ -31,7 +30,8 @@ from selector.ui.components import (
     row,
     table,
 )
-from selector.ui.headings import defined, test_heading
+from selector.ui.errors_shown import both_df, errors_line, model_test_heading, tests_line
+from selector.ui.headings import defined
 
 SCORES = ("r2", "adj_r2", "cp", "aic", "aicc", "bic", "qaic", "qbic", "mse")
 
@@ -72,8 +72,9 @@ def _comparison(analysis: Analysis) -> Tree:
             "side-by-side",
         ),
         el("p.small", f"{SCALES[problem.family]}Standard errors are in brackets. {AFTER_SELECTION}"),
+        errors_line(analysis),
         *lapsed,
-        len(models) > 1 and _tests(problem, nested_tests(problem, scores)),
+        len(models) > 1 and _tests(analysis, scores),
     )
 
 
@@ -110,7 +111,7 @@ def _score_rows(analysis: Analysis, scores: pd.DataFrame) -> Iterable[Tree]:
 
 def _coefficient_rows(analysis: Analysis, models: list[tuple[str, ...]]) -> Iterable[Tree]:
     def of(terms: tuple[str, ...]) -> pd.DataFrame:
-        return analysis.kept(("coefficients", analysis.problem_key, terms), lambda: analysis.fit(terms).coefficients)
+        return analysis.kept(("coefficients", analysis.fitting_key, terms), lambda: analysis.fit(terms).coefficients)
 
     found = [{(line.term, line.Index): line for line in of(terms).itertuples()} for terms in models]
     places = {term: place for place, term in enumerate(["", *analysis.problem.terms])}
@@ -125,23 +126,38 @@ def _estimate(line: Any) -> Tree:
     return el("td", digits(line.estimate), el("small", f" ({digits(line.std_error, 3)})"), title=repr(line.estimate))
 
 
-def _tests(problem: Problem, tests: pd.DataFrame) -> Tree:
-    name = "F test" if problem.law.is_least_squares else "likelihood-ratio test"
+def _tests(analysis: Analysis, scores: pd.DataFrame) -> Tree:
+    problem = analysis.problem
+    if analysis.dependence:
+        key = "wald tests", analysis.fitting_key, scores["terms"].tolist()
+        name, tests = "Wald test", analysis.kept(key, lambda: wald_tests(problem, scores, analysis.fit))
+    else:
+        name, tests = (
+            "F test" if problem.law.is_least_squares else "likelihood-ratio test",
+            nested_tests(problem, scores),
+        )
     if tests.empty:
         return el("p.small", f"None of these models lies within another, so no {name} applies.")
     rows = (
         row(
             [
                 name_cell(f"{ascii_uppercase[test.larger]} against {ascii_uppercase[test.smaller]}, which it contains"),
-                f"{test.df}, {test.error_df:,}" if problem.law.is_least_squares else str(test.df),
+                _df(analysis, test),
                 number_cell(getattr(test, problem.law.statistic), lambda f: fixed(f, 2)),
                 number_cell(test.p_value, p_text),
             ]
         )
         for test in tests.itertuples()
     )
-    headings = [f"{name.capitalize()}s of nested models", defined(DF), test_heading(problem), defined(P_VALUE)]
-    return el("div", table(headings, rows, "side-by-side"), id="nested-tests")
+    headings = [f"{name.capitalize()}s of nested models", defined(DF), model_test_heading(analysis), defined(P_VALUE)]
+    blanks = tests["p_value"].isna().any() and tests_line(analysis, True)
+    return el("div", table(headings, rows, "side-by-side"), blanks or None, id="nested-tests")
+
+
+def _df(analysis: Analysis, test: Any) -> str:
+    if analysis.dependence:
+        return both_df(test.df, test.error_df)
+    return f"{test.df}, {test.error_df:,}" if analysis.problem.law.is_least_squares else str(test.df)
 
 
 SCREEN = Screen("compare", "Compare", LAYOUT, lambda _: [markup_view("comparison", _comparison)])

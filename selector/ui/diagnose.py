@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+import pandas as pd
 from dash import html
 
 from selector.analysis.analysis import Analysis
 from selector.analysis.cache import digest
-from selector.analysis.validating import dependence_caveat
+from selector.analysis.job import Job
 from selector.errors import counted
 from selector.figures import diagnostics
 from selector.figures.numbers import brief, digits, fixed, p_text, score
-from selector.models.comparison import additions
+from selector.models.comparison import additions, retested
 from selector.models.differences import differences
 from selector.models.moves import DF, P_VALUE
 from selector.models.opened import PARTIAL, SEQUENTIAL
@@ -33,11 +35,14 @@ from selector.ui.components import (
     markup_view,
     name_cell,
     number_cell,
+    prose,
     row,
     select,
     table,
 )
-from selector.ui.headings import briefly, defined, test_heading
+from selector.ui.errors_shown import both_df, model_test_heading, tests_line
+from selector.ui.headings import briefly, defined
+from selector.ui.results import job_status
 from selector.ui.row_plots import diagnostic_views, picked_row, plotted_statistic, row_plot_views
 
 LEAST_SQUARES_PLOTS = ("residuals", "qq", "scale_location", "influence")
@@ -98,31 +103,61 @@ def _focus(analysis: Analysis) -> Tree:
 
 def _anova(analysis: Analysis) -> Tree:
     spellers = [lambda df: f"{df:,.0f}", lambda ss: brief(ss, 5), lambda f: fixed(f, 2), p_text] * 2
-    anova = analysis.model.anova
-    rows = (
-        row([name_cell(term), *map(number_cell, values, spellers)])
-        for term, values in zip(anova.index, anova.to_numpy(), strict=True)
-    )
-    unit, test = "SS" if analysis.problem.law.is_least_squares else "deviance", test_heading(analysis.problem)
+    anova, shown = analysis.model.anova, [0, 1, *([] if analysis.dependence else [2, 3]), 4, 5, 6, 7]
+
+    def line(term: str, values: np.ndarray) -> Tree:
+        cells = list(map(number_cell, values, spellers))
+        if analysis.dependence:
+            cells[4] = both_df(int(values[4]), values[-1])
+        return row([name_cell(term), *(cells[place] for place in shown)])
+
+    rows = map(line, anova.index, anova.to_numpy())
+    unit, test = "SS" if analysis.problem.law.is_least_squares else "deviance", model_test_heading(analysis)
     sequential = defined(SEQUENTIAL, f"Sequential {unit}")
     partial = defined(PARTIAL, f"Partial {unit}")
     df, p = defined(DF), defined(P_VALUE)
-    return table(["", df, sequential, test, p, df, partial, test, p], rows)
+    headings = [df, sequential, test, p, df, partial, test, p]
+    has_blanks = bool(anova["partial_p"].iloc[:-1].isna().any())
+    return group(table(["", *(headings[place] for place in shown)], rows), tests_line(analysis, has_blanks))
+
+
+def _wald_job(analysis: Analysis) -> Job[pd.DataFrame] | None:
+    """With groups or an order, each addition needs a fit of its own."""
+    problem, terms = analysis.problem, analysis.selected
+    if (dependence := analysis.dependence) is None:
+        return None
+    return analysis.job(
+        "additions",
+        (analysis.model_key,),
+        lambda progress: retested(problem, additions(problem, terms).head(MOST_LISTED), dependence, progress.track),
+    )
+
+
+def _additions_key(analysis: Analysis) -> tuple:
+    job = _wald_job(analysis)
+    return analysis.model_key, analysis.criterion.name, job and (job.edition, job.done, job.total, job.stopping)
 
 
 def _additions(analysis: Analysis) -> Tree:
-    criterion = analysis.criterion
-    effects = with_criterion(
-        analysis.problem, additions(analysis.problem, analysis.selected).head(MOST_LISTED), criterion
-    )
+    if (job := _wald_job(analysis)) is None:
+        return _added(analysis, additions(analysis.problem, analysis.selected).head(MOST_LISTED))
+    if job.result is None:
+        return group(el("p.small", prose(job.error or "Working it out…"), role="status"), job_status(job))
+    line = len(job.result) > 0 and tests_line(analysis, bool(job.result["p_value"].isna().any()))
+    return group(_added(analysis, job.result), line, job_status(job))
+
+
+def _added(analysis: Analysis, effects: pd.DataFrame) -> Tree:
     if effects.empty:
         return el("p.small", "No other candidate can be added.")
+    criterion = analysis.criterion
+    effects = with_criterion(analysis.problem, effects, criterion)
     now = analysis.model.criteria[criterion.name]
     rows = (
         row(
             [
                 name_cell(effect.term),
-                str(effect.df),
+                both_df(effect.df, getattr(effect, "error_df", 0)),
                 number_cell(effect.estimate, digits),
                 number_cell(effect.partial_r2, lambda gain: fixed(gain, 4)),
                 number_cell(getattr(effect, analysis.problem.law.statistic), lambda f: fixed(f, 2)),
@@ -137,7 +172,7 @@ def _additions(analysis: Analysis) -> Tree:
         )
         for effect in effects.itertuples()
     )
-    gain, test = briefly(analysis.ranking.criteria["r2"], " gain"), test_heading(analysis.problem)
+    gain, test = briefly(analysis.ranking.criteria["r2"], " gain"), model_test_heading(analysis)
     estimate = defined(analysis.model.about_coefficients["estimate"], "Coefficient")
     return table(["", defined(DF), estimate, gain, test, defined(P_VALUE), briefly(criterion, " change")], rows)
 
@@ -210,10 +245,10 @@ def _views(analysis: Analysis) -> Iterator[View]:
     yield markup_view(
         "coefficients",
         lambda a: model_panel.coefficient_table(a, list(a.model.about_coefficients)),
-        lambda a: (a.model_key, a.signs, dependence_caveat(a)),
+        lambda a: (a.model_key, a.signs),
     )
     yield markup_view("anova", _anova, lambda a: a.model_key)
-    yield markup_view("additions", _additions, lambda a: (a.model_key, a.criterion.name))
+    yield markup_view("additions", _additions, _additions_key)
     yield markup_view(
         "fragile-rows", _fragile_rows, lambda a: (_fragile_key(a), a.spec.view.fragile_rows, a.spec.view.row, a.label)
     )

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from selector.analysis.analysis import Analysis
-from selector.analysis.validating import dependence_caveat
 from selector.errors import quoted
 from selector.figures.numbers import brief, fixed, p_text, ratio_text, score
 from selector.models.classification import auc, brier
@@ -28,6 +27,7 @@ from selector.ui.components import (
     row,
     table,
 )
+from selector.ui.errors_shown import df_text, errors_line
 from selector.ui.headings import Defined, briefly, defined
 from selector.ui.sidebar import CONVENTIONS
 
@@ -49,6 +49,7 @@ SPELLERS: dict[str, Callable[[float], str]] = {
     "lower": lambda value: brief(value, 3),
     "upper": lambda value: brief(value, 3),
     "t": lambda value: fixed(value, 2),
+    "df": df_text,
     "p_value": p_text,
     "standardized": lambda value: fixed(value, 3),
     "vif": lambda value: fixed(value, 2),
@@ -113,11 +114,12 @@ def coefficient_table(analysis: Analysis, columns: list[str]) -> Tree:
     (contrary,) = wrong_signs(analysis.problem, [analysis.selected], analysis.signs)
     rows = _coefficient_rows(analysis, columns, contrary)
     warning = contrary and f"⚠ The sign of {quoted(contrary)} is not the one you expected."
-    caveat = f"{AFTER_SELECTION} {dependence_caveat(analysis)}".strip()
-    notes = (el("p.small", prose(note)) for note in [warning, *analysis.model.notes, caveat] if note)
+    notes = (el("p.small", prose(note)) for note in [warning, *analysis.model.notes, AFTER_SELECTION] if note)
     ends = {f"{kind}{end}": share for kind in ("", "ratio_") for end, share in (("lower", "2.5%"), ("upper", "97.5%"))}
     words, about = ends | {"ratio": analysis.problem.law.ratio}, analysis.model.about_coefficients
-    return group(table(["", *(defined(about[name], words.get(name)) for name in columns)], rows), *notes)
+    return group(
+        table(["", *(defined(about[name], words.get(name)) for name in columns)], rows), errors_line(analysis), *notes
+    )
 
 
 def _score(analysis: Analysis, name: str) -> Tree:
@@ -157,6 +159,6 @@ VIEWS = [
     markup_view(
         "selected-model",
         _panel,
-        lambda a: (a.model_key, a.ranking_key, a.spec.pinned, a.search.result.winner_proven, dependence_caveat(a)),
+        lambda a: (a.model_key, a.ranking_key, a.spec.pinned, a.search.result.winner_proven),
     )
 ]

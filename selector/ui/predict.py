@@ -34,6 +34,7 @@ from selector.ui.components import (
     sheet_menu,
     table,
 )
+from selector.ui.errors_shown import errors_line
 from selector.ui.headings import defined
 
 LEVELS = {0.8: "80%", 0.9: "90%", 0.95: "95%", 0.99: "99%"}
@@ -102,8 +103,13 @@ def _results(analysis: Analysis, predictions: pd.DataFrame) -> Tree:
         defined(ABOUT_PREDICTIONS[name], words) if name in ABOUT_PREDICTIONS else words
         for name, words in headings.items()
     )
+    has_blanks = bool((predictions["fit_lower"].isna() & predictions["predicted"].notna()).any())
+    blank = (
+        "Where too few groups or periods inform a fit, it has no interval, and a new value's is classical. "
+        * has_blanks
+    )
     unseen = (predictions["unseen"] != "").any() and el("p.small", "An unseen category is given the average effect.")
-    return group(table(["Row", *named, ""], rows, "predictions"), unseen or None)
+    return group(table(["Row", *named, ""], rows, "predictions"), unseen or None, errors_line(analysis, blank))
 
 
 def _typed_head(analysis: Analysis) -> Tree:

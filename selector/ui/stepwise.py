@@ -154,7 +154,9 @@ def _summary(analysis: Analysis) -> Tree:
         )
         for step in steps.itertuples()
     )
-    return group(table(["Step", "", *_headings(analysis, "")], rows, "numbered"), el("p.small", path.stop_reason))
+    classical = " Steps take rows as independent; Diagnose has tests that do not." * bool(analysis.dependence)
+    notes = el("p.small", path.stop_reason + classical)
+    return group(table(["Step", "", *_headings(analysis, "")], rows, "numbered"), notes)
 
 
 def _step_head(analysis: Analysis) -> Tree:

@@ -1,6 +1,7 @@
 """What every validation settles first: the groups or order to keep, and the columns that only divide the rows."""
 
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,6 +13,7 @@ from selector.terms.question import Names
 from selector.validation.serial import serial_note, serial_order
 
 DIVIDES = "divides the rows"
+_RECOGNISED: WeakKeyDictionary[Problem, tuple[str | None, str | bool]] = WeakKeyDictionary()  # Every fit asks.
 
 
 class Settled(str):
@@ -73,12 +75,21 @@ def arranged(
         left_out = [term for term in problem.terms if term not in terms]
         notes.append(f"Left out of the candidates, for dividing the rows: {quoted(left_out)}.")
         problem = Unmarked(problem, terms)
-    unsaid = at_random and order is None
-    if unsaid and groups is None and (groups := subjects_of(problem)):
-        notes.append(f"Rows that share a `{groups}` are kept together. `groups=False` draws them singly.")
-    elif unsaid and groups is None and (order := serial_order(problem)):
-        notes.append(f"{serial_note(order)} `order=False` draws them so.")
+    if at_random and groups is None and order is None:
+        groups, order = recognised(problem)
+        if groups:
+            notes.append(f"Rows that share a `{groups}` are kept together. `groups=False` draws them singly.")
+        elif order:
+            notes.append(f"{serial_note(order)} `order=False` draws them so.")
     return Arrangement(problem, None if groups is False else groups, None if order is False else order, notes)
+
+
+def recognised(problem: Problem) -> tuple[str | None, str | bool]:
+    """The groups, or else the order, that hold when the user has named neither."""
+    if problem not in _RECOGNISED:
+        groups = subjects_of(problem)
+        _RECOGNISED[problem] = groups, not groups and serial_order(problem)
+    return _RECOGNISED[problem]
 
 
 def subjects_of(problem: Problem) -> str | None:

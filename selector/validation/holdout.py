@@ -14,11 +14,13 @@ from selector.models.definitions import Definition
 from selector.models.model import Model, checked_terms, fit
 from selector.models.printing import formula
 from selector.models.report import Printout, Report
+from selector.models.sandwich import Dependence
 from selector.terms.problem import Problem
 from selector.terms.question import Names
 from selector.terms.reduction import one_blas_thread
 from selector.validation.arrangement import arranged, still_candidates
 from selector.validation.checks import group_numbers
+from selector.validation.inference import dependence_of
 from selector.validation.misses import mean_deviance, tempered, tempered_notes
 from selector.validation.penalised import penalty_design, penalty_grid
 from selector.validation.procedure import Procedure, Tally, procedure_for
@@ -75,6 +77,7 @@ class Holdout(Report):
     notes: list[str]
     _fits: list[Fit]
     _groups: np.ndarray
+    dependence: Dependence | None  # What the errors of `refit` allow for.
 
     @property
     def terms(self) -> tuple[str, ...]:
@@ -103,7 +106,8 @@ class Holdout(Report):
             raise InputError(
                 f"Refitting this model needs {needed} test rows, and there are {len(rows)}. Test on a larger share."
             )
-        model = fit((problem.narrowed(self.terms, ()) if self.terms else problem).on_rows(rows), self.terms)
+        tested = (problem.narrowed(self.terms, ()) if self.terms else problem).on_rows(rows)
+        model = fit(tested, self.terms, self.dependence and self.dependence.on_rows(rows))
         model.caveat = "These rows took no part in the choice, so selection has not spoiled p-values and intervals."
         return model
 
@@ -153,6 +157,7 @@ def train_validate_test(
     `path` is "best_subsets", "stepwise" or "lasso", run on the training rows, or a list of models. The least
     validation error chooses along it; with no validation rows, the procedure's own rule does.
     """
+    given = groups, order
     problem, groups, order, settled = arranged(problem, groups, order, split, is_fractions(split))
     parts, sampler, tally = make_split(problem, split, groups, seed, order), Sampler(problem), Tally()
     sample = sampler.sample(parts.train)
@@ -189,7 +194,9 @@ def train_validate_test(
         notes.append(
             f"The lasso only orders the terms here: each set is refitted by {wording.fitted_by}, without shrinking."
         )
-    return Holdout(problem, parts, table, step, rule, notes, fits, group_numbers(problem, groups))
+    return Holdout(
+        problem, parts, table, step, rule, notes, fits, group_numbers(problem, groups), dependence_of(problem, *given)
+    )
 
 
 def _lasso_models(sample: Sample) -> list[tuple[str, ...]]:

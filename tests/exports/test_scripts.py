@@ -37,7 +37,7 @@ def run(script):
     ended = subprocess.run(command, cwd=script.parent, capture_output=True, text=True, env=os.environ | {"LC_ALL": "C"})
     if ended.returncode:
         raise SystemExit(ended.stderr)
-    rows, *numbers = np.loadtxt(script.with_name("numbers"))
+    rows, *numbers = np.genfromtxt(script.with_name("numbers"))
     return rows, np.reshape(numbers, (-1, 2))
 
 

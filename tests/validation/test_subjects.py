@@ -45,7 +45,7 @@ def test_the_page_and_its_report_follow_the_subjects():
     assert f"for new groups: {cross_validate(Problem(data, 'reaction')).honest_r2:.2f}" in tab.text("finding").replace(
         "−", "-"
     )
-    assert "rows of one `Subject` as independent" in tab.text("selected-model")
+    assert "clustered by `Subject`" in tab.text("selected-model")
     tab.do(["set_validation", "scheme", "random"]).finish()
     assert "groups" not in tab.text("finding") and "Subject" not in tab.text("selected-model")
 

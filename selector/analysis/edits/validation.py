@@ -5,7 +5,6 @@ from typing import Literal
 from selector.analysis.analysis import Analysis
 from selector.analysis.edits.variables import set_role
 from selector.analysis.spec import Spec
-from selector.analysis.validating import found_order, series_of
 from selector.errors import InputError
 
 __all__ = ["set_validation"]
@@ -32,9 +31,9 @@ def set_validation(analysis: Analysis, field: Option, value: str | int | None) -
         value = str(value).replace(",", ".")
     if field == "repeats":  # A blank hands the choice back.
         return with_validation(analysis, repeats=1 if value == "" else value, auto_repeats=value == "")
-    if (field, value, analysis.spec.validation.column) == ("scheme", "ordered", None) and series_of(analysis):
+    if (field, value, analysis.spec.validation.column) == ("scheme", "ordered", None) and analysis.series:
         return with_validation(analysis, scheme="random", auto_order=True)
-    if field == "column" and found_order(analysis):
+    if field == "column" and analysis.found_order:
         return analysis.spec if value is None else with_validation(analysis, scheme="ordered", column=value)
     return with_validation(analysis, **{field: value})
 

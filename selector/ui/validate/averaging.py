@@ -86,6 +86,7 @@ def _notes(analysis: Analysis, average: AveragedModel) -> list[str]:
         *(["Haystack terms count as ordinary candidates here."] if untiered else []),
         *([] if analysis.problem.law.is_least_squares else [THROUGH_THE_LINK[analysis.problem.family]]),
         "An unconditional standard error (SE) includes the models' disagreement.",
+        *(["Unlike the selected model's errors, it takes rows as independent."] if analysis.dependence else []),
     ]
 
 

@@ -1,7 +1,7 @@
 """The contest: rival ways of predicting, on the same folds."""
 
 from selector.analysis.analysis import Analysis
-from selector.analysis.validating import order_of, procedure_of
+from selector.analysis.validating import procedure_of
 from selector.analysis.validation_jobs import contest_job
 from selector.errors import listing
 from selector.figures.estimates import contest_plot
@@ -58,7 +58,7 @@ def _table(analysis: Analysis, result: Contest) -> Tree:
         return number_cell(value, lambda value: fixed(value, 3))
 
     how = HOW | {name: procedure_of(analysis, name).describe(analysis.problem) for name in ("best_subsets", "stepwise")}
-    how |= {"neighbours": "k by predicting later rows"} if order_of(analysis) else {}
+    how |= {"neighbours": "k by predicting later rows"} if analysis.order else {}
     wording = wording_of(result.problem)
     own: dict[str, Defined] = {"auc": auc, "brier": brier}
     if "auc" not in result.table:

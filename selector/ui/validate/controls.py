@@ -2,7 +2,7 @@
 
 from selector.analysis.analysis import Analysis
 from selector.analysis.spec_validation import ValidationOptions
-from selector.analysis.validating import COLUMN_ROLES, folds_key, groups_of
+from selector.analysis.validating import COLUMN_ROLES, folds_key
 from selector.ui.components import Tree, entry, field, select
 
 QUICK_COLUMNS = 30
@@ -79,7 +79,7 @@ def count_field(analysis: Analysis, label: str, name: str, hint: str | None = No
 
 def repeat_fields(analysis: Analysis, *own: Tree) -> list[Tree]:
     groups, hint = (
-        groups_of(analysis) and analysis.spec.validation.column,
+        analysis.groups and analysis.spec.validation.column,
         "A column that marks rows which belong together",
     )
     chooser = select(column_choices(analysis, "None", groups), groups, ["set_groups"], name="groups")

@@ -6,7 +6,6 @@ from dataclasses import replace
 import pandas as pd
 
 from selector.analysis.analysis import Analysis
-from selector.analysis.validating import groups_of, order_of
 from selector.analysis.validation_jobs import holdout_job
 from selector.errors import InputError, counted
 from selector.figures.numbers import brief, fixed, p_text
@@ -31,6 +30,7 @@ from selector.ui.components import (
     row,
     table,
 )
+from selector.ui.errors_shown import errors_line
 from selector.ui.headings import defined
 from selector.ui.headline import model_link
 from selector.ui.results import heading, heading_view, result_markup, result_plot
@@ -52,7 +52,7 @@ def _options(analysis: Analysis) -> list[Tree]:
     at_random = [
         number_field(analysis, "Validate %", "validate_percent"),
         number_field(analysis, "Test %", "test_percent"),
-        not order_of(analysis) and seed_field(analysis),
+        not analysis.order and seed_field(analysis),
     ]
     return [
         choice_field(
@@ -66,7 +66,7 @@ def _options(analysis: Analysis) -> list[Tree]:
             analysis,
             "Split",
             "split_column",
-            column_choices(analysis, "By time" if order_of(analysis) else "At random", column),
+            column_choices(analysis, "By time" if analysis.order else "At random", column),
             hint,
         ),
         *(at_random if column is None else []),
@@ -100,9 +100,9 @@ def _finding(analysis: Analysis, result: Holdout) -> Tree:
 
 def _notes(analysis: Analysis, result: Holdout) -> list[str]:
     train, validate, test = map(len, result.split)
-    groups = analysis.spec.validation.split_column is None and groups_of(analysis)
+    groups = analysis.spec.validation.split_column is None and analysis.groups
     together = f", keeping each `{groups}` together" if groups else ""
-    if analysis.spec.validation.split_column is None and (order := order_of(analysis)):
+    if analysis.spec.validation.split_column is None and (order := analysis.order):
         together = ", in the order of the rows" if order is True else f", in order of `{order}`"
     flattered = "The validation rows made the choice, so their figure is too good; with few rows, far too good."
     by_hand = analysis.spec.validation.path == "selected"
@@ -171,7 +171,8 @@ def _tiles(result: Holdout, score: HeldOutScore) -> list[Tree]:
 
 def _refit(analysis: Analysis, result: Holdout) -> Tree:
     try:
-        model = analysis.kept(("refit", holdout_job(analysis).key, result.terms), result.refit)
+        refit = replace(result, dependence=analysis.dependence).refit
+        model = analysis.kept(("refit", holdout_job(analysis).key, analysis.fitting_key, result.terms), refit)
     except InputError as error:
         return el("p.small", prose(str(error)))
     ratio = result.problem.law.ratio
@@ -190,10 +191,12 @@ def _refit(analysis: Analysis, result: Holdout) -> Tree:
         for term in model.coefficients.itertuples()
     )
     caveat = f"{model.caveat} That holds unless the other screens, which use every row, guided your options."
-    separation = model.separated and el("p.small", prose(model.notes[0]))
+    notes = [*model.notes[: bool(model.separated)], *model.notes_on_errors]
     about = (model.about_coefficients[column] for column in (*shown, "p_value"))
     headings = map(defined, about, [ratio or "Estimate", "2.5%", "97.5%", "p"])
-    return group(table(["", *headings], rows), separation or None, el("p.small", caveat))
+    return group(
+        table(["", *headings], rows), errors_line(analysis), *(el("p.small", prose(note)) for note in [*notes, caveat])
+    )
 
 
 def _steps(analysis: Analysis, result: Holdout) -> Tree:

@@ -1,7 +1,7 @@
 """Could luck do this? The real result among the search's results on shuffled responses."""
 
 from selector.analysis.analysis import Analysis
-from selector.analysis.validating import order_of, what_is_judged
+from selector.analysis.validating import what_is_judged
 from selector.analysis.validation_jobs import luck_job
 from selector.errors import counted
 from selector.figures.luck import luck_plot
@@ -52,7 +52,7 @@ def _notes(analysis: Analysis, test: LuckTest) -> list[str]:
         "A small p says that some candidate matters, not that each chosen one does.",
         what_is_judged(analysis),
         *["The test takes no account of time order."]
-        * (analysis.spec.validation.scheme == "ordered" and not order_of(analysis)),
+        * (analysis.spec.validation.scheme == "ordered" and not analysis.order),
     ]
 
 

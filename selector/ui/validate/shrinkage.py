@@ -3,7 +3,7 @@
 import math
 
 from selector.analysis.analysis import Analysis
-from selector.analysis.validating import groups_of, order_of, what_is_judged
+from selector.analysis.validating import what_is_judged
 from selector.analysis.validation_jobs import shrinkage_job
 from selector.figures.estimates import optimism_plot
 from selector.figures.numbers import brief, fixed
@@ -54,7 +54,7 @@ def _notes(analysis: Analysis, result: Shrinkage) -> list[str]:
 
 
 def _optimism_head(analysis: Analysis) -> tuple[str, str]:
-    if groups_of(analysis) or order_of(analysis):
+    if analysis.groups or analysis.order:
         return "Optimism", "how far the rows left out fall below the apparent fit"
     return "Optimism", "the gap between the two heaps"
 
