@@ -13,6 +13,10 @@ class Poisson(families.Poisson):
         """The inherited formula clips in one place only, and gives a vanishing mean a huge weight."""
         return mu + 1e-100
 
+    def fitted(self, lin_pred: np.ndarray) -> np.ndarray:
+        """Under separation a mean can underflow, and the deviance divides by it."""
+        return np.maximum(super().fitted(lin_pred), 1e-300)
+
 
 class GLM(generalized_linear_model.GLM):
     def initialize(self) -> None:

@@ -290,3 +290,9 @@ def test_a_last_column_of_yes_and_no_is_guessed_to_be_the_response():
     assert guess_response(selector.example("pima")) == "diabetes"
     assert guess_response(selector.example("hitters")) == "Salary"
     assert guess_response(mixed_table(0)[["a", "b"]].assign(d1=[0, 1] * 30, d2=[0, 0, 1] * 20)) == "b"
+
+
+def test_a_count_model_opens_when_separation_drives_a_mean_below_the_smallest_float():
+    data = pd.DataFrame({"x": [0, 0, 0, 0, 0.01, 0.02, 50], "y": [2, 3, 1, 4, 0, 0, 0], "z": [1, 2, 4, 3, 1, 2, 3]})
+    model = selector.fit(Problem(data, "y", ["x", "z"], family="poisson"), ["x", "z"])
+    assert model.separated == ("x",) and np.isfinite(model.coefficients["std_error"]["z"])
