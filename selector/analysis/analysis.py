@@ -289,13 +289,14 @@ class Analysis:
 
     @cached_property
     def path(self) -> StepwisePath:
+        return self.kept(("path", self.problem_key, self.spec.stepwise), lambda: stepwise(*self.walk))
+
+    @property
+    def walk(self) -> tuple[Problem, str, str, float, float, tuple[str, ...] | None]:
+        """The arguments of the Stepwise screen's walk."""
         options = self.spec.stepwise
-
-        def compute() -> StepwisePath:
-            start = None if options.start is None else self.problem.ordered(options.start)
-            return stepwise(self.problem, options.direction, options.by, options.enter, options.stay, start)
-
-        return self.kept(("path", self.problem_key, options), compute)
+        start = None if options.start is None else self.problem.ordered(options.start)
+        return self.problem, options.direction, options.by, options.enter, options.stay, start
 
     def model_ids(self, models: Iterable[Iterable[str]]) -> list[str]:
         """Short names for clicks to send back. They lapse when the list of candidates changes."""

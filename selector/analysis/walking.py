@@ -13,15 +13,13 @@ QUICK_WORK = 2e7  # Rows times columns cubed, where every move reads the rows.
 
 
 def walk_job(analysis: Analysis) -> Job[StepwisePath]:
-    problem, options = analysis.problem, analysis.spec.stepwise
+    walk, options = analysis.walk, analysis.spec.stepwise
     if _is_quick(analysis):
         return Job("stepwise", repr((analysis.problem_key, options)), analysis.path)
 
     @one_blas_thread()
     def work(progress: JobProgress) -> StepwisePath:
-        start = None if options.start is None else problem.ordered(options.start)
-        paths = paths_so_far(problem, options.direction, options.by, options.enter, options.stay, start)
-        for path in progress.track(paths):
+        for path in progress.track(paths_so_far(*walk)):
             walked = path
         return walked
 

@@ -126,8 +126,9 @@ def guess_groups(data: pd.DataFrame, response: str) -> str | None:
     """The first column that is no predictor because it names subjects, each with rows of its own."""
     columns = Columns(data)
     for name, dtype in data.dtypes.items():
-        is_named = _REPEATED_ID_NAME.search(name) or _SUBJECT_NAME.fullmatch(name)
-        if name == response or not (is_named or (dtype.kind in "fiu" and _counts_subjects(name, columns[name]))):
+        if name == response or not (
+            _fewest_subjects(name) or (dtype.kind in "fiu" and _counts_subjects(name, columns[name]))
+        ):
             continue
         repeats = FEWEST_SUBJECTS <= data[name].nunique() <= len(data) / 1.5 and not data[name].hasnans
         if repeats and unusable_because(columns, name):
@@ -155,15 +156,14 @@ def _unusable_factor(name: str, factor: Factor, column: pd.Series) -> str | None
 def _is_identifier(name: str, values: np.ndarray, first: bool) -> bool:
     if first and values[0] in (0, 1) and np.array_equal(values, values[0] + np.arange(len(values))):
         return True
-    is_subject = _SUBJECT_NAME.fullmatch(name)
-    if not (is_subject or _ID_NAME.search(name)):
+    if not ((fewest := _fewest_subjects(name)) or _ID_NAME.search(name)):
         return _counts_subjects(name, values)
-    if np.any(values % 1 > 0):
-        return False
-    distinct = len(pd.unique(values))
-    return bool(
-        _REPEATED_ID_NAME.search(name) or (is_subject and distinct >= FEWEST_SUBJECTS) or distinct == len(values)
-    )
+    return not np.any(values % 1 > 0) and len(pd.unique(values)) >= min(fewest or len(values), len(values))
+
+
+def _fewest_subjects(name: str) -> int | None:
+    """How many values make a column of this name a list of subjects, which may repeat; None for any other name."""
+    return 1 if _REPEATED_ID_NAME.search(name) else FEWEST_SUBJECTS if _SUBJECT_NAME.fullmatch(name) else None
 
 
 def _counts_subjects(name: str, values: Values) -> bool:

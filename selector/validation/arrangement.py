@@ -28,21 +28,8 @@ class Unmarked(Problem):
         if weights is None and whole.weights is not None:
             weights = np.zeros(whole.rows.total)
             weights[whole.rows.used] = whole.weights
-        super().__init__(
-            whole.data,
-            whole.response,
-            terms,
-            whole.forced,
-            weights,
-            whole.family,
-            whole.convention,
-            hierarchy=whole.hierarchy,
-            missing_as_category=whole.missing_as_category,
-            reference={name: levels[0] for name, levels in whole.coding.levels.items()},
-            event=whole.event,
-            exposure=whole.exposure,
-            scale_errors=whole.scale_errors,
-        )
+        reference = {name: levels[0] for name, levels in whole.coding.levels.items()}
+        super().__init__(whole.data, whole.response, terms, weights=weights, reference=reference, **whole.options)
         self.whole = whole
         self.omitted = whole.omitted | {term: DIVIDES for term in whole.terms if term not in terms}
 

@@ -86,7 +86,7 @@ class Sample(Problem):
         self.is_flat = not (self.tss and reduction.lengths[:-1].any())
         if not self.law.is_least_squares:
             with np.errstate(divide="ignore", invalid="ignore"):
-                self.tss = self._null_deviance()
+                self.tss = self.null_fit.deviance
             self.is_flat |= self.tss < 1e-20 * (self.row_weights @ self.y)
         if not self.is_flat:
             self._adopt(reduction)
