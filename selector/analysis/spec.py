@@ -122,6 +122,7 @@ class Viewpoint(Frozen):
     presenting: bool = False
     enlarged: Name | None = None  # The id of an element in the view that a presenter enlarges, or "all".
     fragile_rows: Name | None = None  # Names the search whose rows the user asked to check, so that a change asks anew.
+    awaited_walk: Name | None = None  # Names a walk whose end is to be selected, unless something changes first.
 
 
 class Spec(Frozen):

@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 from selector.analysis import edits
 from selector.analysis.analysis import Analysis
 from selector.analysis.cache import digest
+from selector.analysis.edits.selection import after_waiting
 from selector.analysis.links import from_link, to_link
 from selector.analysis.opening import HOME, OpenQuestion, example_source, opening_spec
 from selector.analysis.spec import Source, Spec
@@ -77,7 +78,7 @@ class _Turn:
                 ["open_link", link]
             ]
         try:
-            return self._drawn(analysis)
+            return self._drawn(after_waiting(analysis))
         except Exception:
             if before is None or analysis is before:
                 raise

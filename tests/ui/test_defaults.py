@@ -57,3 +57,20 @@ def test_a_slow_walk_shows_its_progress_and_can_be_stopped(monkeypatch):
     assert "stopped after 1 step" in tab.finish().text("walk-outcome")
     assert "After 4 steps it ends at x1 + x2" in tab.do(["restart_job", "stepwise"]).finish().text("walk-outcome")
     assert tab.do(["go_to_step", 1]).spec.selected == ("x4",)
+
+
+@pytest.mark.parametrize(("meanwhile", "selected"), [([], ("x1", "x4")), ([["toggle_term", "x3"]], None)])
+def test_a_slow_walk_selects_its_last_model_unless_the_user_has_picked_another(monkeypatch, meanwhile, selected):
+    gate = threading.Event()
+
+    def held(*arguments):
+        gate.wait(20)
+        yield from paths_so_far(*arguments)
+
+    tab = Tab(Site()).do(["open_example", "cement"], ["look", "screen", "stepwise"])
+    monkeypatch.setattr(walking, "QUICK_TERMS", 0)
+    monkeypatch.setattr(walking, "paths_so_far", held)
+    picked = tab.do(["set_preset", "spss"], *meanwhile).spec.selected
+    assert tab.searching and picked != ("x1", "x4")
+    gate.set()
+    assert tab.finish().spec.selected == (selected or picked) and tab.spec.view.awaited_walk is None

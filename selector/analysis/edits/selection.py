@@ -3,6 +3,7 @@
 from typing import Any, Literal
 
 from selector.analysis.analysis import Analysis
+from selector.analysis.cache import digest
 from selector.analysis.goals import GOALS
 from selector.analysis.spec import MOST_PINNED, CriterionName, Spec
 from selector.analysis.walking import path_on_show, step_on_show, walk_job
@@ -115,8 +116,24 @@ def _selecting(analysis: Analysis, terms: tuple[str, ...]) -> Spec:
 
 
 def _at_end_of_path(analysis: Analysis, spec: Spec) -> Spec:
-    """A walk that takes a while leaves the selected model as it is."""
+    """A walk that takes a while leaves the selected model as it is, until `after_waiting` finds that it has ended."""
     changed = analysis.of(spec)
     if walk_job(changed).running:
-        return spec.looking(step=None)
-    return go_to_step(changed, len(path_on_show(changed).stages) - 1)
+        return spec.looking(step=None, awaited_walk=_walk_name(changed))
+    return go_to_step(changed, len(path_on_show(changed).stages) - 1).looking(awaited_walk=None)
+
+
+def after_waiting(analysis: Analysis) -> Analysis:
+    """With the end of a slow walk selected, once there is one, unless the user has since chosen otherwise."""
+    spec = analysis.spec
+    if spec.view.awaited_walk is None:
+        return analysis
+    if spec.view.awaited_walk == _walk_name(analysis):
+        if (job := walk_job(analysis)).result is None or job.stopping:
+            return analysis
+        spec = go_to_step(analysis, len(job.result.stages) - 1)
+    return analysis.of(spec.looking(awaited_walk=None))
+
+
+def _walk_name(analysis: Analysis) -> str:
+    return digest(analysis.problem_key, analysis.spec.stepwise, analysis.spec.selected, analysis.spec.criterion)
