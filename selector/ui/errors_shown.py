@@ -7,13 +7,18 @@ from selector.ui.components import Tree, el, link, prose
 from selector.ui.headings import defined, test_heading
 
 TO_THE_CONTROL = ["look", "screen", "validate"], ["look", "validate_view", "cross"]
-HINT = "For classical errors, set Hold out to At random"
+HINT = "For classical errors, set Hold out to At random."
+
+
+def is_at_the_control(analysis: Analysis) -> bool:
+    view = analysis.spec.view
+    return analysis.dependence is not None and (view.screen, view.validate_view) == ("validate", "cross")
 
 
 def errors_line(analysis: Analysis, more: str = "") -> Tree:
     if analysis.dependence is None:
         return None
-    change = link("Change", *TO_THE_CONTROL, title=HINT)
+    change = HINT if is_at_the_control(analysis) else link("Change", *TO_THE_CONTROL, title=HINT)
     return el("p.small.errors", prose(f"Errors are {analysis.dependence.label}. {more}"), change)
 
 

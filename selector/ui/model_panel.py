@@ -27,7 +27,7 @@ from selector.ui.components import (
     row,
     table,
 )
-from selector.ui.errors_shown import df_text, errors_line
+from selector.ui.errors_shown import df_text, errors_line, is_at_the_control
 from selector.ui.headings import Defined, briefly, defined
 from selector.ui.sidebar import CONVENTIONS
 
@@ -159,6 +159,6 @@ VIEWS = [
     markup_view(
         "selected-model",
         _panel,
-        lambda a: (a.model_key, a.ranking_key, a.spec.pinned, a.search.result.winner_proven),
+        lambda a: (a.model_key, a.ranking_key, a.spec.pinned, a.search.result.winner_proven, is_at_the_control(a)),
     )
 ]

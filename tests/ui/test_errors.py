@@ -40,6 +40,7 @@ def test_every_screen_has_the_apis_errors_until_rows_are_held_out_at_random(labe
             assert p_text(model.coefficients["p_value"]["other"]) in shown[view]
         assert all(p_text(p) in shown["additions"] for p in selector.additions(problem, ["other"], **given)["p_value"])
         assert "Hold out" in tab.do(*TO_THE_CONTROL).text("cross-options")
+        assert ("set Hold out to At random" in tab.text("selected-model")) == (not given)
         tab.do(["set_validation", "scheme", "random"])
 
 
