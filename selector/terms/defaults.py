@@ -99,12 +99,18 @@ def guess_response(data: pd.DataFrame) -> str | None:
     def event_of(name: str) -> str:
         return events[0] if len(events := outcomes(columns[name])) == 2 else ""
 
+    def is_measured(name: str) -> bool:
+        """With many values. Times that all recur about as often are a schedule, on which something else was."""
+        counts = data[name].head(1000).value_counts()
+        is_schedule = TIME_NAME.fullmatch(name) and counts.median() >= max(5, 0.8 * counts.max())
+        return len(counts) > min(10, len(data) // 3) and not is_schedule
+
     # A run of such columns at the end is more likely a set of dummies.
     ends_in_outcome = len(usable) > 1 and event_of(usable[0]).lower() in EVENTS and not event_of(usable[1])
     guesses = itertools.chain(
         (name for name in usable if _RESPONSE_NAME.fullmatch(name) and (name in numeric or outcomes(columns[name]))),
         usable[:1] if ends_in_outcome else [],
-        (name for name in numeric if data[name].head(1000).nunique() > min(10, len(data) // 3)),
+        filter(is_measured, numeric),
         numeric,
         filter(event_of, usable),
         (name for name in usable if outcomes(columns[name])),

@@ -266,9 +266,6 @@ class Problem(Question):
             if self.tss < 1e-20 * (self.row_weights @ self.y):
                 raise InputError(f"`{self.response}` is proportional to `{self.exposure}`. Choose another exposure.")
 
-    def _null_deviance(self) -> float:
-        return self.null_fit.deviance
-
     def _too_few_rows(self, needed: int) -> InputError:
         way_out = f"{self.rows.loss} Leave out such columns, or add rows." if self.rows.lost_to else "Add rows."
         return InputError(f"Too few rows: {self.n:,} can be used, and these terms need at least {needed}. {way_out}")

@@ -127,6 +127,13 @@ def test_the_response_and_label_are_guessed(name, response, label):
     assert (guess_response(data), guess_label(data)) == (response, label)
 
 
+def test_a_duration_may_be_the_response_and_a_schedule_may_not():
+    random = np.random.default_rng(0)
+    table = pd.DataFrame({"mass": random.normal(size=600)})
+    assert guess_response(table.assign(days=np.tile(np.arange(12), 50))) == "mass"
+    assert guess_response(table.assign(days=random.geometric(0.15, 600))) == "days"
+
+
 @pytest.mark.parametrize("name", ["best_subsets", "stepwise", "cross_validate", "lasso", "train_validate_test"])
 def test_a_table_in_place_of_a_problem_is_named(name):
     with pytest.raises(InputError, match="must be a problem"):
