@@ -59,8 +59,8 @@ def path_plot(walk: StepwisePath, result: SearchResult, criterion: str | None = 
 
 
 def diagnostic_plot(model: Model, kind: str = "residuals", term: str | None = None) -> Figure:
-    """`kind` is residuals, qq, scale_location, influence or observed; with a `term`, against_term, added_variable
-    or component. Other families have binned and calibration, and logistic models roc.
+    """`kind` is residuals, qq, scale_location, influence, observed or in_order; with a `term`, against_term,
+    added_variable or component. Other families have binned and calibration, and logistic models roc.
     Notable points carry the data's index."""
     if term is None and kind in diagnostics.OF_TERM:
         raise InputError(f"The plot `{kind}` is of one term. Name it, as in `term={model.problem.terms[0]!r}`.")

@@ -25,7 +25,7 @@ Role = Literal["forced", "candidate", "haystack"]
 Screen = Literal["explore", "stepwise", "diagnose", "validate", "compare", "predict", "data", "lab", "learn", "demo"]
 Transform = Literal["none", "log", "sqrt", "inverse", "inverse_sqrt", "square"]
 Diagnostic = Literal[
-    "residuals", "qq", "scale_location", "influence", "observed", "box_cox", "binned", "calibration", "roc"
+    "residuals", "qq", "scale_location", "influence", "observed", "in_order", "box_cox", "binned", "calibration", "roc"
 ]
 CriterionName = Literal[
     "r2", "adj_r2", "mse", "cp", "aic", "aicc", "bic", "sawa_bic", "ebic", "press", "pred_r2", "qaic", "qbic", "qebic"

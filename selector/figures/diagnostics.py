@@ -53,11 +53,14 @@ def influence(model: Model) -> RowPlot:
     return RowPlot(x, y, "Leverage", "Studentized residual", guides, areas=_column(model, "cooks_d"))
 
 
+def in_order(model: Model) -> RowPlot:
+    rows = np.arange(1.0, model.problem.n + 1)
+    y, title = _centred_residuals(model)
+    return _with_trend(rows, y, "Rows used, in the table's order", title, level=0)
+
+
 def against_term(model: Model, term: str) -> RowPlot:
-    if model.problem.law.is_least_squares:
-        return _along_term(model, term, model.weighted_residuals, _residual_title(model), level=0)
-    # Deviance residuals of small counts are not centred on zero, so their trend would mislead.
-    return _along_term(model, term, _column(model, "quantile_residual"), "Quantile residual", level=0)
+    return _along_term(model, term, *_centred_residuals(model), level=0)
 
 
 def added_variable(model: Model, term: str) -> RowPlot:
@@ -87,6 +90,7 @@ OF_MODEL: dict[str, tuple[str, Callable[[Model], RowPlot]]] = {
     "scale_location": ("Scale-location", scale_location),
     "influence": ("Influence (area: Cook's D)", influence),
     "observed": ("Observed against fitted", observed),
+    "in_order": ("Residuals in row order", in_order),
 }
 OF_TERM: dict[str, tuple[str, Callable[[Model, str], RowPlot]]] = {
     "against_term": ("Residuals against the term", against_term),
@@ -102,6 +106,7 @@ _OF_COUNTS = {
     "influence": OF_MODEL["influence"][0],
     "residuals": "Deviance residuals",
     "qq": "Q-Q of quantile residuals",
+    "in_order": OF_MODEL["in_order"][0],
 }
 
 
@@ -157,6 +162,13 @@ def _require(model: Model, term: str) -> None:
         raise InputError(f"`{term}` has no coefficient in the selected model. Add it, or choose another term.")
     if model.separated and model.coefficients.loc[model.coefficients["term"] == term, "separated"].any():
         raise InputError(f"`{term}` has no finite coefficient, because of separation. Choose another term.")
+
+
+def _centred_residuals(model: Model) -> tuple[np.ndarray, str]:
+    if model.problem.law.is_least_squares:
+        return model.weighted_residuals, _residual_title(model)
+    # Deviance residuals of small counts are not centred on zero, so their trend would mislead.
+    return _column(model, "quantile_residual"), "Quantile residual"
 
 
 def _with_trend(x: np.ndarray, y: np.ndarray, x_title: str, y_title: str, level: float | None = None) -> RowPlot:

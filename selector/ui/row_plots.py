@@ -31,6 +31,7 @@ def plotted_statistic(analysis: Analysis, kind: str) -> Defined:
     by_family: dict[str, tuple[Defined, Defined]] = {
         "residuals": (by_row.RESIDUAL, by_row.deviance_residuals),
         "qq": (by_row.studentized, by_row.quantile_residuals),
+        "in_order": (by_row.RESIDUAL, by_row.quantile_residuals),
         "against_term": (by_row.RESIDUAL, by_row.quantile_residuals),
     }
     return by_family[kind][not analysis.problem.law.is_least_squares] if kind in by_family else PLOTTED[kind]

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import statsmodels.formula.api as smf
 
 import selector
 from selector import plots
@@ -30,6 +31,14 @@ def test_each_diagnostic_plot_has_a_point_per_row(kind):
     model = selector.fit(selector.Problem(mixed_table(0), "y"), ["a", "g"])
     for term in ["a", "g"] if kind in diagnostics.OF_TERM else [None]:
         assert len(plots.diagnostic_plot(model, kind, term).data[0].x) == 60
+
+
+def test_residuals_in_row_order_keep_the_tables_order():
+    table = mixed_table(0).sample(frac=1, random_state=0)
+    model = selector.fit(selector.Problem(table, "y"), ["a"])
+    dots = plots.diagnostic_plot(model, "in_order").data[0]
+    assert list(dots.x) == list(range(1, 61))
+    assert dots.y == pytest.approx(smf.ols("y ~ a", table).fit().resid.tolist())
 
 
 def test_hitters_curves_mark_each_optimum():
