@@ -38,6 +38,13 @@
     return traces.every(({ visible }) => visible === false) && JSON.stringify([panels, layout], (key, value) => (key === "range" ? null : value));
   }
 
+  // A canvas must be painted again when its window moves to a screen with finer pixels.
+  function watchPixels() {
+    const changed = () => (dispatchEvent(new Event("selector:pixels")), watchPixels());
+    matchMedia(`(resolution: ${devicePixelRatio}dppx)`).addEventListener("change", changed, { once: true });
+  }
+  watchPixels();
+
   selector.Plot = function Plot(given) {
     const { id, figure, marks, message } = selector.useShown(given);
     const [box, graph, layer, latest] = [useRef(), useRef(), useRef(), useRef({})];
@@ -79,6 +86,7 @@
       for (const zoom of ["plotly_relayouting", "plotly_relayout"]) graph.current.on(zoom, () => latest.current.answers && redrawn());
       graph.current.addEventListener("pointerenter", () => latest.current.answers || handOver(graph.current.layout, true));
       graph.current.addEventListener("zoom-out", drawAfresh);
+      addEventListener("selector:pixels", redrawn);
       graph.current.addEventListener("mousedown", ({ detail: clicks }) => {
         if (clicks === 2) addEventListener("mouseup", () => setTimeout(drawAfresh), { once: true });
       });
