@@ -65,13 +65,23 @@ def cp_plot(ranking: Ranking, capped: bool = True) -> Figure:
     if is_cp:
         ends = [0, int(models["p"].max()) + 1]
         traces.insert(0, line(ends, ends))
-        labels.append(note("Cp = p", ends[1] - 1, ends[1] - 1, xanchor="right", yanchor="bottom", xshift=-6, yshift=2))
+        at = _clear_place(best, places, span)
+        labels.append(note("Cp = p", at, at, xanchor="right", yanchor="bottom", xshift=-6, yshift=2))
     xaxis = count_axis("Parameters, p", models["p"], showgrid=False)
     return figure(traces, xaxis=xaxis, yaxis=axis(criterion.label, span), annotations=labels)
 
 
 def cp_marks(ranking: Ranking, model: pd.Series) -> list[Mark]:
     return [Mark(model["p"], model[plotted_criterion(ranking).name])]
+
+
+def _clear_place(leaders: dict, places: int, span: list[float]) -> float:
+    """The last point of the line Cp = p whose label, above and to the left, meets the fewest leaders and theirs."""
+    p, heights, reach = np.array(leaders["x"]), np.array(leaders["y"]), span[1] - span[0]
+    last, width = p.max(initial=1), places / 4
+    tried = np.linspace(last, min(last, max(span[0] + 0.03 * reach, last - places + 1 + width)), 9)[:, None]
+    meets = (tried - width < p) & (p < tried) & (tried < heights) & (heights < tried + 0.4 * reach)
+    return float(tried[meets.sum(axis=1).argmin(), 0])
 
 
 def _changes(leaders: pd.DataFrame, upright: bool) -> list[str]:

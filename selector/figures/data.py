@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from selector.figures.rows import thinned, thinning_words
-from selector.figures.theme import SECOND, STRONG, Figure, axis, date_ticks, figure, note, padded, points, text, values
+from selector.figures.theme import INK, STRONG, Figure, axis, date_ticks, figure, note, padded, points, text, values
 from selector.terms.columns import day_name
 from selector.terms.problem import Problem
 from selector.terms.profile import Profile, closest_columns
@@ -15,6 +15,8 @@ from selector.terms.profile import Profile, closest_columns
 MOST_BARS = 30
 MOST_WITH_NUMBERS = 12
 MATRIX_SAMPLE = 150
+# Faint enough to write on, and told apart by the colour-blind.
+NEGATIVE, POSITIVE = "rgba(150,110,20,0.7)", "rgba(44,124,199,0.7)"
 
 
 def distribution(name: str, profile: Profile) -> Figure:
@@ -43,7 +45,7 @@ def correlation_heatmap(correlations: pd.DataFrame) -> Figure:
         "z": values(correlations),
         "zmin": -1,
         "zmax": 1,
-        "colorscale": [[0, SECOND], [0.5, "rgba(160,170,180,0.08)"], [1, STRONG]],
+        "colorscale": [[0, NEGATIVE], [0.5, "rgba(160,170,180,0.08)"], [1, POSITIVE]],
         "colorbar": {"thickness": 10, "outlinewidth": 0, "tickfont": {"size": 10}},
         "hovertext": [[f"{row} and {column}" for column in names] for row in names],
         "hovertemplate": "%{hovertext}: %{z:.4f}<extra></extra>",
@@ -51,7 +53,7 @@ def correlation_heatmap(correlations: pd.DataFrame) -> Figure:
         "ygap": 1,
     }
     if count <= MOST_WITH_NUMBERS:
-        heatmap |= {"texttemplate": "%{z:.2f}", "textfont": {"size": 10}}
+        heatmap |= {"texttemplate": "%{z:.2f}", "textfont": {"size": 10, "color": INK}}
     ticks = {"tickvals": list(range(count)), "ticktext": names, "automargin": True, "showgrid": False}
     return figure(
         [heatmap],
@@ -82,11 +84,11 @@ def scatter_matrix(problem: Problem) -> Figure:
             )
             across, up = [column / side, (column + 0.93) / side], [1 - (row + 1) / side, 1 - (row + 0.07) / side]
             axes[f"xaxis{number}"] = edge(
-                names[column], x, shown, row == side - 1, domain=across, anchor=f"y{number}", nticks=3
+                names[column], x, shown, row == side - 1, domain=across, anchor=f"y{number}", nticks=4
             )
             axes[f"xaxis{number}"]["ticklabeloverflow"] = "hide past domain"
             axes[f"yaxis{number}"] = edge(
-                names[row + 1], y, shown, column == 0, domain=up, anchor=f"x{number}", nticks=4
+                names[row + 1], y, shown, column == 0, domain=up, anchor=f"x{number}", nticks=5
             )
     words = thinning_words(f"at most {most:,}", len(columns))
     notes = [note(words, 1, 1, xref="paper", yref="paper")] if most < len(columns) else []

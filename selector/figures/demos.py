@@ -121,15 +121,19 @@ def control_plot(term: str, estimate: float, biases: pd.DataFrame) -> Figure:
 
 
 def herzberg_plot(estimates: pd.DataFrame) -> Figure:
-    curves = {"r2": ("As fitted", GUIDE), "fixed": ("Same X", SECOND), "random": ("New rows", STRONG)}
+    curves = {
+        "r2": ("As fitted", GUIDE, "dot"),
+        "fixed": ("Same X", SECOND, "dash"),
+        "random": ("New rows", STRONG, "solid"),
+    }
     hover = {
         "customdata": values(estimates["ratio"]),
         "hovertemplate": "n/k %{customdata:.3~g}: %{y:.3f}<extra></extra>",
     }
     traces = [
         points(np.log10(estimates["ratio"]), estimates[column], mode="lines", name=name, **hover)
-        | {"line": {"color": colour, "width": 2.5}}
-        for column, (name, colour) in curves.items()
+        | {"line": {"color": colour, "width": 2.5, "dash": dash}}
+        for column, (name, colour, dash) in curves.items()
     ]
     ticks = [2, 5, 10, 20, 50, 100, 1000, 10_000, 100_000]
     named = {"tickvals": values(np.log10(ticks)), "ticktext": [f"{tick:,}" for tick in ticks]}
@@ -147,13 +151,16 @@ def herzberg_marks(own: pd.Series) -> list[Mark]:
 
 
 def drawn_folds_plot(predictions: pd.DataFrame, folds: list[str], response: str) -> Figure:
-    """The held-out predictions of these folds, the last of them dark, on axes that will hold every fold."""
+    """The held-out predictions of these folds, the last of them solid, on axes that will hold every fold."""
     kept = thinned(predictions["honest"].to_numpy(), predictions["observed"].to_numpy(), np.zeros(0, np.intp))
     rows, span = predictions.iloc[kept], padded(predictions[["observed", "honest"]])
     size, hover = 9 if len(rows) < 120 else 5, "observed %{x:.6~g}, predicted %{y:.6~g}<extra></extra>"
     traces = [line(span, span, showlegend=False)]
-    for name, colour, among in (("Earlier folds", PALE, folds[:-1]), (f"Fold {text(folds[-1])}", STRONG, folds[-1:])):
-        held, marker = rows[rows["fold"].isin(among)], {"color": colour, "size": size}
+    for name, colour, symbol, among in (
+        ("Earlier folds", GUIDE, "circle-open", folds[:-1]),
+        (f"Fold {text(folds[-1])}", STRONG, "circle", folds[-1:]),
+    ):
+        held, marker = rows[rows["fold"].isin(among)], {"color": colour, "size": size, "symbol": symbol}
         traces.append(points(held["observed"], held["honest"], name=name, marker=marker, hovertemplate=hover))
     words = thinning_words(f"{len(rows):,}", len(predictions))
     return figure(

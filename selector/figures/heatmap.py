@@ -12,7 +12,7 @@ from selector.search.ranking import Ranking
 MOST_ROWS = 64
 ROW_PIXELS = 15
 LABEL_PIXELS = 64
-FADED = "rgba(38,114,184,0.28)"  # Recedes on light and dark alike.
+FADED = "rgba(44,124,199,0.28)"  # Recedes on light and dark alike.
 
 
 def subset_heatmap(ranking: Ranking, terms: Sequence[str], named_columns: bool = True) -> Figure:

@@ -27,34 +27,36 @@ from selector.simulation.noise import FalseFindings
 from selector.simulation.recovery import Recovery
 from selector.simulation.studies import NOISE, Simulation
 
+Style = tuple[str, str, str]  # A curve's colour, dash and symbol.
+
 MOST_STUDIES_DRAWN, MOST_ESTIMATES_DRAWN, MOST_INTERVALS_DRAWN = 1000, 1500, 100
 LARGE = {"size": 15}
 KEY_ON_TOP = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "font": LARGE}
-# Criteria that agree when rows are many share a colour.
+# Criteria that agree when rows are many share a colour. No two rules share a symbol.
 RULE_STYLES = {
-    "Adjusted R²": (GUIDE, "solid"),
-    "Cp": (SECOND, "dot"),
-    "AIC": (SECOND, "solid"),
-    "AICc": (SECOND, "dash"),
-    "BIC": (STRONG, "solid"),
-    "Extended BIC": (STRONG, "dash"),
+    "Adjusted R²": (GUIDE, "solid", "triangle-down"),
+    "Cp": (SECOND, "dot", "x"),
+    "AIC": (SECOND, "solid", "square"),
+    "AICc": (SECOND, "dash", "diamond"),
+    "BIC": (STRONG, "solid", "circle"),
+    "Extended BIC": (STRONG, "dash", "triangle-up"),
 }
-STEPWISE_STYLE = ("#a05eb5", "solid")
+STEPWISE_STYLE = ("#a05eb5", "solid", "star")
 
 
 def false_findings_plot(result: FalseFindings) -> Figure:
     table, span = result.table, [0.5, result.counts[-1] + 0.5]
 
-    def curve(name: str, prefix: str, colour: str) -> dict[str, Any]:
-        errors = {"array": values(table[f"{prefix}std_error"]), "color": colour, "width": 0}
-        return _curve(name, table.index, table[f"{prefix}significant"], colour, "solid", "candidates", error_y=errors)
+    def curve(name: str, prefix: str, style: Style) -> dict[str, Any]:
+        errors = {"array": values(table[f"{prefix}std_error"]), "color": style[0], "width": 0}
+        return _curve(name, table.index, table[f"{prefix}significant"], style, "candidates", error_y=errors)
 
-    curves = [curve(result.method.description, "", STRONG)] * (result.method.name != "full")
+    curves = [curve(result.method.description, "", (STRONG, "solid", "circle"))] * (result.method.name != "full")
     top = max(0.2, min(1.02, 1.15 * table[["significant", "full_significant"]].max(axis=None)))
     return _figure(
         [
             *curves,
-            curve("the full model", "full_", SECOND),
+            curve("the full model", "full_", (SECOND, "solid", "square")),
             line(span, [LEVEL] * 2, name=f"the {LEVEL:.0%} promised"),
         ],
         _axis("Candidates, all of them noise", span, tickvals=result.counts, showgrid=False),
@@ -146,15 +148,16 @@ def intervals_plot(result: Simulation, group: str) -> Figure:
     order, span = np.arange(1, len(studies) + 1), [0, max(len(studies), 10) + 1]
     title = f"Coefficient of {'a noise term' if group == NOISE else group}"
 
-    def bars(name: str, which: np.ndarray, colour: str) -> dict[str, Any]:
+    def bars(name: str, which: np.ndarray, colour: str, symbol: str) -> dict[str, Any]:
         errors = {"array": values(margins[which]), "color": colour, "width": 0, "thickness": 3}
         trace = _studies(studies[which], order[which], estimates[which], "%{y:.3f}", colour, error_y=errors)
+        trace["marker"]["symbol"] = symbol
         return trace | {"name": f"{name} ({which.sum()})", "showlegend": True}
 
     return _figure(
         [
-            bars("holds the truth", covers, PALE),
-            bars("misses it", ~covers, STRONG),
+            bars("holds the truth", covers, PALE, "circle"),
+            bars("misses it", ~covers, STRONG, "x"),
             points(span, [truth] * 2, name="the truth", mode="lines", line={"color": SECOND}, hoverinfo="skip"),
         ],
         _axis("Intervals, in the order reported", span, showgrid=False),
@@ -165,7 +168,7 @@ def intervals_plot(result: Simulation, group: str) -> Figure:
 
 def recovery_plot(result: Recovery) -> Figure:
     curves = [
-        _curve(rule, result.counts, shares, *RULE_STYLES.get(rule, STEPWISE_STYLE), "rows")
+        _curve(rule, result.counts, shares, RULE_STYLES.get(rule, STEPWISE_STYLE), "rows")
         for rule, shares in result.table.items()
     ]
     return _figure(
@@ -176,10 +179,11 @@ def recovery_plot(result: Recovery) -> Figure:
     )
 
 
-def _curve(name: str, x: ArrayLike, y: ArrayLike, colour: str, dash: str, unit: str, **more: Any) -> dict[str, Any]:
-    style = {"line": {"color": colour, "width": 3, "dash": dash}, "marker": {"size": 8}}
+def _curve(name: str, x: ArrayLike, y: ArrayLike, style: Style, unit: str, **more: Any) -> dict[str, Any]:
+    colour, dash, symbol = style
+    look = {"line": {"color": colour, "width": 3, "dash": dash}, "marker": {"size": 10, "symbol": symbol}}
     hover = f"{name}, %{{x}} {unit}: %{{y:.1%}}<extra></extra>"
-    return points(x, y, name=name, mode="lines+markers", hovertemplate=hover, **style, **more)
+    return points(x, y, name=name, mode="lines+markers", hovertemplate=hover, **look, **more)
 
 
 def _studies(places: np.ndarray, x: ArrayLike, y: ArrayLike, hover: str, colour: str, **more: Any) -> dict[str, Any]:

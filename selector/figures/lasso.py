@@ -27,6 +27,7 @@ from selector.validation.lasso import LassoPath
 MOST_LABELS = 12
 MOST_CORNERS = 100
 LEAD_IN = 0.2  # Powers of ten shown before the first term enters.
+CURVES = {True: {"color": STRONG, "width": 2}, False: {"color": PALE, "width": 1}}  # By whether it is kept.
 MARGIN = {"l": 52, "r": 98, "t": 16, "b": 36}
 
 
@@ -39,7 +40,7 @@ def lasso_path_plot(path: LassoPath, model_ids: Sequence[str] | None = None) -> 
     curves, span = slopes.to_numpy().round(5).T, padded(np.r_[slopes.to_numpy().ravel(), 0])
     kept = path.standardized(path.one_se.penalty).iloc[0].to_numpy() != 0
     traces = [
-        line(x.round(4), curves[column], STRONG if kept[column] else PALE, "solid", name=text(slopes.columns[column]))
+        line(x.round(4), curves[column], name=text(slopes.columns[column])) | {"line": CURVES[kept[column]]}
         for column in np.argsort(kept, kind="stable")
         if curves[column].any()
     ]

@@ -31,7 +31,7 @@ def luck_plot(test: LuckTest) -> Figure:
     labels = [label | {"font": {"size": 12}}]
     if empty := int(np.sum(test.shuffled <= TIE)):
         words = f"The search found nothing in {empty:,}"
-        labels.append(note(words, edges[1], counts[0][0] + counts[1][0], xanchor="left", yanchor="top", xshift=4))
+        labels.append(note(words, 0, 1, yref="paper", xanchor="left", yanchor="bottom"))
     title = f"{test.statistic[0].upper()}{test.statistic[1:]} of the chosen model"
     return figure(
         [*bars, line([test.observed] * 2, [0, height], STRONG, "solid")],
@@ -39,4 +39,5 @@ def luck_plot(test: LuckTest) -> Figure:
         yaxis=axis(draws.capitalize(), [0, height]),
         annotations=labels,
         barmode="stack",
+        margin={"l": 48, "r": 10, "t": 18, "b": 36},
     )

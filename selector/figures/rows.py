@@ -70,8 +70,8 @@ def row_figure(plot: RowPlot, index: pd.Index, names_of: RowNames, notable: np.n
         "opacity": 0.6,
     }
     if plot.areas is not None:
-        areas = np.nan_to_num(plot.areas[shown])
-        marker["size"] = (3 + 19 * np.sqrt(areas / (areas.max(initial=0) or 1))).round(1).tolist()
+        areas, growth = np.nan_to_num(plot.areas[shown]), 5 * (marker["size"] - 2)
+        marker["size"] = (3 + growth * np.sqrt(areas / (areas.max(initial=0) or 1))).round(1).tolist()
         marker["line"] = {"width": 0}
     hover = {
         "text": [text(name) for name in names_of(index[shown])],
@@ -111,7 +111,7 @@ def _labels(x: np.ndarray, y: np.ndarray, names: list[str], x_span: list[float],
             free = (
                 lift
                 for lift in (0, -1, 1, -2, 2)
-                if 0 < up + 0.06 * lift < 1
+                if 0.02 < up + 0.06 * lift < 0.97
                 and all(abs(middle - a) > 0.26 or abs(up + 0.06 * lift - b) > 0.055 for a, b in taken)
             )
             if (lift := next(free, None)) is not None:

@@ -13,15 +13,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from selector.figures.ticks import with_room_for_ticks
 from selector.models.printing import shortened
 from selector.terms.columns import day_name
 
 Figure = dict[str, Any]
 
-STRONG, PALE, GUIDE, INK, GRID = "#2672b8", "#9fb2c4", "#7d8894", "#3b4550", "#e9edf1"
+STRONG, GUIDE, INK, GRID = "#2c7cc7", "#7d8894", "#3b4550", "#e9edf1"
+PALE = "rgba(117,141,164,0.7)"  # The page shows through, so it recedes on a dark one too.
 SECOND = "#1a9176"
 FONT = "Inter, system-ui, sans-serif"
-SMALL = {"size": 10}
+SMALL, HOVER_FONT = {"size": 10}, {"family": FONT, "size": 12, "color": "#fff"}
 
 
 @dataclass(frozen=True)
@@ -62,8 +64,7 @@ def axis(title: str, span: Sequence[float], letters: int = 44, /, **more: Any) -
         "ticks": "",
         "ticklabelstandoff": 3,
         "tickfont": SMALL,
-        "nticks": 7,
-        "exponentformat": "SI",
+        "exponentformat": "B",
         **more,
     }
 
@@ -89,11 +90,11 @@ def figure(traces: list[dict[str, Any]], **layout: Any) -> Figure:
         "margin": {"l": 48, "r": 10, "t": 8, "b": 36},
         "showlegend": False,
         "hovermode": "closest",
-        "hoverlabel": {"bgcolor": "#232b33", "bordercolor": "#232b33", "font": {"color": "#fff"}, "align": "left"},
+        "hoverlabel": {"bgcolor": "#232b33", "bordercolor": GUIDE, "font": HOVER_FONT, "align": "left"},
     }
     # Otherwise plotly measures every label, in case it runs off the figure, which takes longer than drawing it.
     unmeasured = {name: {"ticklabeloverflow": "allow"} | layout[name] for name in layout if name.startswith("yaxis")}
-    return {"data": traces, "layout": base | layout | unmeasured}
+    return {"data": traces, "layout": with_room_for_ticks(base | layout | unmeasured)}
 
 
 def points(x: ArrayLike, y: ArrayLike, **more: Any) -> dict[str, Any]:

@@ -36,6 +36,7 @@ FOLD_COLOURS = (STRONG, SECOND, THIRD, "#b89b1e", GUIDE)
 FOLD_SYMBOLS = ("circle", "diamond-open")
 MOST_FOLDS_APART = len(FOLD_COLOURS) * len(FOLD_SYMBOLS)
 ERROR_CURVES = {"train": ("Training", GUIDE), "validate": ("Validation", STRONG), "test": ("Test", SECOND)}
+ERROR_SYMBOLS = {"Training": "circle-open", "Validation": "circle", "Test": "square"}
 LEGEND = {"orientation": "h", "x": 1, "xanchor": "right", "y": 1, "yanchor": "middle", "font": SMALL}
 
 
@@ -131,8 +132,8 @@ def error_path_plot(path: pd.DataFrame, step: int, ids: Sequence[str] | None = N
     span = padded([errors.min(), min(errors.max(), 4 * errors[step].max())], above=0.1)
     dot = 6 if len(path) < 30 else 3
     traces = [
-        _models(steps, "step", name, ids, name=label, marker={"color": colour, "size": dot}, line={"width": 1.25})
-        | {"mode": "lines+markers"}
+        _models(steps, "step", name, ids, name=label, line={"width": 1.25})
+        | {"mode": "lines+markers", "marker": {"color": colour, "size": dot, "symbol": ERROR_SYMBOLS[label]}}
         for name, (label, colour) in curves.items()
     ]
     return figure(
