@@ -8,6 +8,7 @@ from selector.validation.contest import CLEAR_GAP, ENTRANTS, Contest
 from selector.validation.shrinkage import Shrinkage
 from selector.validation.wording import wording_of
 
+HATCHED = {"shape": "/", "size": 5, "solidity": 0.45}
 BINS = 40
 
 
@@ -20,7 +21,9 @@ def contest_plot(result: Contest) -> Figure:
     beyond, places = gaps < lowest, np.arange(len(table))
     marker = {
         "color": np.where(table["behind"], GUIDE, STRONG).tolist(),
-        "symbol": np.where(beyond, "triangle-left", np.where(places == 0, "diamond", "circle")).tolist(),
+        "symbol": np.select(
+            [beyond, places == 0, table["behind"]], ["triangle-left", "diamond", "circle-open"], "circle"
+        ).tolist(),
         "size": 9,
     }
     dots = points(
@@ -48,8 +51,8 @@ def optimism_plot(result: Shrinkage) -> Figure:
     edges = np.linspace(low, high, BINS + 1)
     counts = [np.histogram(column.clip(low, high), edges)[0] for column in both.T]
     styles = (
-        ("On its own resample", GUIDE),
-        (f"On the {'rows left out' if result.out_of_bag else 'original rows'}", STRONG),
+        ("On its own resample", {"color": GUIDE, "pattern": HATCHED}),
+        (f"On the {'rows left out' if result.out_of_bag else 'original rows'}", {"color": STRONG, "opacity": 0.6}),
     )
     bars = [
         {
@@ -57,10 +60,10 @@ def optimism_plot(result: Shrinkage) -> Figure:
             "x": values((edges[1:] + edges[:-1]) / 2),
             "y": values(count),
             "name": name,
-            "marker": {"color": colour, "opacity": 0.6},
+            "marker": marker,
             "hovertemplate": "%{y} near %{x:.3f}<extra></extra>",
         }
-        for count, (name, colour) in zip(counts, styles, strict=True)
+        for count, (name, marker) in zip(counts, styles, strict=True)
     ]
     return figure(
         bars,

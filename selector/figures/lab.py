@@ -81,7 +81,7 @@ def studies_grid(result: FalseFindings, planned: int) -> Figure:
         "text": words + [""] * (len(numbers) - len(p)),
         "zmin": 0,
         "zmax": 1,
-        "colorscale": [[0, "rgba(159,178,196,0.35)"], [1, STRONG]],
+        "colorscale": [[0, "rgba(159,178,196,0.2)"], [1, STRONG]],
         "showscale": False,
         "xgap": 2,
         "ygap": 2,

@@ -96,7 +96,7 @@ PARTS = {
         "The test is the chosen model's F test (Mundry and Nunn, 2009).",
         (defined(SIGNIFICANT, "As candidates grow"), "bars reach one standard error each way"),
         lambda _, result: figures.false_findings_plot(result),
-        ("The studies", "blue is “significant”; click one"),
+        ("The studies", "solid is “significant”; click one"),
     ),
     "r2": Part(
         "R²",

@@ -27,7 +27,7 @@ HOW = {
 
 CARDS = [
     card(Markup(id="contest-table"), kind="wide"),
-    card(heading("Paired differences", "± 2 SE; grey is clearly behind"), Plot(id="contest-plot"), kind="wide"),
+    card(heading("Paired differences", "± 2 SE; ○ clearly behind"), Plot(id="contest-plot"), kind="wide"),
 ]
 
 

@@ -29,7 +29,7 @@ PATHS = {"lasso": "Lasso", "lar": "Least angle"}
 SHRUNKEN = "Shrunken coefficients are the penalised fit. Every other view refits the selected terms by {}."
 
 CARDS = [
-    card(heading("The path", "click to select a model; dark lines are those kept at 1 SE"), Plot(id="lasso-path")),
+    card(heading("The path", "click to select a model; thick lines are those kept at 1 SE"), Plot(id="lasso-path")),
     card("Shrunken and refitted", Markup(id="lasso-coefficients", className="scroll"), kind="tall"),
     card(Markup(id="lasso-error-head", className="card-head"), Plot(id="lasso-error")),
 ]

@@ -16,7 +16,7 @@ from selector.validation.luck import GAIN, P_OF_LUCK, LuckTest
 from selector.validation.wording import wording_of
 
 LEVEL = 0.05
-KEY = "the whole search, rerun on each {}; dark bars did as well as the real response"
+KEY = "the whole search, rerun on each {}; bars past the line did as well as the real response"
 CARDS = [card(Markup(id="luck-head", className="card-head"), Plot(id="luck-plot"), kind="wide")]
 
 
