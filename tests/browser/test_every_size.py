@@ -37,6 +37,8 @@ def test_axe_finds_nothing_serious(page, scheme, screens):
     features = [{"name": "prefers-color-scheme", "value": scheme}]
     page.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": features})
     page.find("#model-table .ag-row")  # It loads after the views in sight.
+    # The browser skips the grid while it is out of sight, and axe would then take it for empty.
+    page.driver.execute_script("document.querySelector('.ag-root-wrapper').style.contentVisibility = 'visible'")
     for screen in screens:
         assert serious_violations(page.click(f"#tab-{screen}")) == [], screen
     assert serious_violations(page.click("#share" if scheme == "light" else "#export-button")) == []
