@@ -16,7 +16,8 @@ from selector.search.ranking import Ranking
 
 MOST_LABELS = 26
 MOST_LEVEL_LABELS = 7
-LEAST_PIXELS, LETTER_PIXELS, GAP_PIXELS = 170, 6, 8  # The least is the height of the axes in a small window.
+LEAST_PIXELS = 170  # The height of the axes in a small window.
+LETTER_PIXELS, LINE_PIXELS, GAP_PIXELS = 6, 13, 8
 
 
 def plotted_criterion(ranking: Ranking) -> Criterion:
@@ -44,8 +45,8 @@ def cp_plot(ranking: Ranking, capped: bool = True) -> Figure:
     elif capped:
         heights = np.array(span_near_optimum(criterion, losses_of(criterion, leaders)))
     span, changes = padded(heights, below=0.17, above=0.05), [] if crowded else _changes(leaders, upright)
-    if upright:
-        span[0] = min(span[0], _floor_for(changes, leaders[criterion.name].clip(*span), span[1]))
+    if changes:
+        span[0] = min(span[0], _floor_for(changes, upright, leaders[criterion.name].clip(*span), span[1]))
     others = models[~models["leader"] & models[criterion.name].between(*span)]
     near, far = others[others["near_best"]], others[~others["near_best"]]
     best = model_points(leaders, "p", criterion, span, color=STRONG, size=4 if dense else 8)
@@ -96,9 +97,11 @@ def _changes(leaders: pd.DataFrame, upright: bool) -> list[str]:
     return labels
 
 
-def _floor_for(upright_labels: list[str], heights: pd.Series, top: float) -> float:
+def _floor_for(labels: list[str], upright: bool, heights: pd.Series, top: float) -> float:
     """Where the axis must start for every label to hang clear of it."""
-    shares = np.array([GAP_PIXELS + LETTER_PIXELS * len(unescape(words)) for words in upright_labels]) / LEAST_PIXELS
+    # A level label may step down by a line.
+    lengths = [LETTER_PIXELS * len(unescape(w)) if upright else LINE_PIXELS * (w.count("<br>") + 2) for w in labels]
+    shares = (GAP_PIXELS + np.array(lengths)) / LEAST_PIXELS
     return float(((heights - shares * top) / (1 - shares)).min())
 
 
@@ -108,7 +111,7 @@ def _leader_labels(changes: list[str], leaders: dict, upright: bool, reach: floa
         if words and math.isfinite(height):
             # Level labels are wider than their column, so one steps down from a neighbour at its height.
             crowded = not upright and labels and abs(labels[-1]["y"] - height) < 0.05 * reach and not last_drop
-            last_drop = 13 if crowded else 0
+            last_drop = LINE_PIXELS if crowded else 0
             drop = GAP_PIXELS + last_drop
             labels.append(note(words, p, height, yanchor="top", yshift=-drop, textangle=-90 * upright))
     return labels

@@ -175,7 +175,7 @@ def recovery_plot(result: Recovery) -> Figure:
         curves,
         _axis("Rows", padded(np.log10(result.counts)), type="log", tickvals=result.counts, tickformat=",d"),
         _axis("True model found", [-0.02, 1.03], tickformat=".0%"),
-        legend={"font": LARGE, "itemwidth": 44},
+        legend=KEY_ON_TOP | {"itemwidth": 44},
     )
 
 
