@@ -24,7 +24,7 @@ from selector.figures.theme import (
     text,
     values,
 )
-from selector.figures.validation import LEGEND, with_legend
+from selector.figures.validation import with_legend
 from selector.models.criteria import CRITERIA
 from selector.models.printing import formula
 
@@ -59,7 +59,7 @@ def sequence_plot(models: pd.DataFrame, changes: pd.DataFrame, shown: int) -> Fi
         verdict = f"{change_text(name, moves[-1])}, {'worse' if worse[-1] else 'better'}"
         heading = f"<b>{criterion.label}</b> {verdict if shown > 1 and np.isfinite(moves[-1]) else ''}"
         labels.append(note(heading, 0, 1, xref=f"x{number} domain", yref=f"y{number} domain", yanchor="bottom"))
-    labels = [label | {"font": {"size": 11.5}, "xanchor": "left", "xshift": -26} for label in labels]
+    labels = [label | {"font": {"size": 11}, "xanchor": "left", "xshift": -32} for label in labels]
     return figure(traces, annotations=labels, margin={"l": 44, "r": 8, "t": 20, "b": 36}, **axes)
 
 
@@ -114,7 +114,7 @@ def control_plot(term: str, estimate: float, biases: pd.DataFrame) -> Figure:
     rows, names = [len(shown) + 0.5, -0.5], ["With its controls", *(f"Without {text(n, 16)}" for n in shown.index)]
     return figure(
         [bars, line([0, 0], rows, dash="solid")],
-        xaxis=axis(f"Coefficient of {term}", padded(np.r_[0, estimates], 0.3, 0.3), nticks=5),
+        xaxis=axis(f"Coefficient of {term}", padded(np.r_[0, estimates], 0.5, 0.5), nticks=5),
         yaxis=axis("", rows, showgrid=False, tickvals=values(places), ticktext=names),
         margin={"l": 130, "r": 10, "t": 4, "b": 36},
     )
@@ -168,5 +168,5 @@ def drawn_folds_plot(predictions: pd.DataFrame, folds: list[str], response: str)
         xaxis=axis(f"Observed {response}", padded(predictions["observed"])),
         yaxis=axis("Predicted while hidden", padded(predictions["honest"])),
         annotations=[note(words, 1, 0, xref="paper", yref="paper", yanchor="bottom")] * (len(rows) < len(predictions)),
-        **with_legend() | {"legend": LEGEND | {"yanchor": "bottom"}},
+        **with_legend(),
     )

@@ -12,6 +12,7 @@ from selector.figures.theme import STRONG, Figure, Mark, axis, figure, note, on_
 SAMPLED_POINTS = 500
 LONELY = 2  # A cell of the grid with no more points than this keeps them all.
 OUTERMOST = 15
+LINE_SHARES = (0.035, 0.05, 0.065)  # Of a plot's height, for a line of type.
 
 RowNames = Callable[[Iterable[int]], list[str]]
 
@@ -102,20 +103,24 @@ def _outermost(every: np.ndarray, sample: np.ndarray) -> Iterable[np.ndarray]:
 
 def _labels(x: np.ndarray, y: np.ndarray, names: list[str], x_span: list[float], y_span: list[float]) -> list[dict]:
     """Each label leans towards the middle, and steps aside from those placed before it."""
-    labels, taken = [], list[tuple[float, float]]()
+    labels, taken = [], list[tuple[float, float, int]]()
     for x_at, y_at, name in zip(x.tolist(), y.tolist(), names, strict=True):
         if np.isfinite([x_at, y_at]).all():
             across, up = (x_at - x_span[0]) / (x_span[1] - x_span[0]), (y_at - y_span[0]) / (y_span[1] - y_span[0])
             side = -1 if across > 0.5 else 1
             middle = across + 0.12 * side
-            free = (
-                lift
-                for lift in (0, -1, 1, -2, 2)
-                if 0.02 < up + 0.06 * lift < 0.97
-                and all(abs(middle - a) > 0.26 or abs(up + 0.06 * lift - b) > 0.055 for a, b in taken)
-            )
-            if (lift := next(free, None)) is not None:
-                taken.append((middle, up + 0.06 * lift))
+            near = [(height, lift) for other, height, lift in taken if abs(middle - other) < 0.26]
+            if (lift := _free_lift(up, near)) is not None:
+                taken.append((middle, up, lift))
                 anchor = "right" if side < 0 else "left"
                 labels.append(note(text(name, 18), x_at, y_at, xanchor=anchor, xshift=6 * side, yshift=12 * lift))
     return labels
+
+
+def _free_lift(up: float, near: list[tuple[float, int]]) -> int | None:
+    """By how many lines to move a label, so that it clears those `near` in a low plot and in a tall one."""
+    for lift in (0, -1, 1, -2, 2):
+        gaps = (abs((up - height) / line + lift - other) for height, other in near for line in LINE_SHARES)
+        if 0.02 < up + max(LINE_SHARES) * lift < 0.97 and all(gap > 0.85 for gap in gaps):
+            return lift
+    return None

@@ -37,7 +37,7 @@ FOLD_SYMBOLS = ("circle", "diamond-open")
 MOST_FOLDS_APART = len(FOLD_COLOURS) * len(FOLD_SYMBOLS)
 ERROR_CURVES = {"train": ("Training", GUIDE), "validate": ("Validation", STRONG), "test": ("Test", SECOND)}
 ERROR_SYMBOLS = {"Training": "circle-open", "Validation": "circle", "Test": "square"}
-LEGEND = {"orientation": "h", "x": 1, "xanchor": "right", "y": 1, "yanchor": "middle", "font": SMALL}
+LEGEND = {"orientation": "h", "x": 1, "xanchor": "right", "y": 1, "yanchor": "bottom", "font": SMALL}
 
 
 def fold_plot(check: CrossValidation, names_of: RowNames) -> Figure:
@@ -115,7 +115,7 @@ def size_plot(check: CrossValidation, ids: Sequence[str] | None = None) -> Figur
         traces,
         xaxis=count_axis("Size, p − 1", sizes["size"], showgrid=False),
         yaxis=axis(wording_of(check.problem).error_title, span),
-        annotations=[note(words, 1, 0.92, xref="paper", yref="paper", yanchor="top")],
+        annotations=[note(words, 1, 1, xref="paper", yref="paper", yanchor="top")],
         **with_legend(),
     )
 
@@ -153,4 +153,4 @@ def _models(models: pd.DataFrame, x: str, y: str, ids: Sequence[str] | None, **m
 
 
 def with_legend() -> dict[str, Any]:
-    return {"showlegend": True, "legend": LEGEND, "margin": {"l": 52, "r": 10, "t": 16, "b": 36}}
+    return {"showlegend": True, "legend": LEGEND, "margin": {"l": 52, "r": 10, "t": 24, "b": 36}}

@@ -14,6 +14,7 @@ from dash.development.base_component import Component
 from selector.analysis.analysis import Analysis
 from selector.errors import InputError
 from selector.figures.theme import Figure, Mark
+from selector.models.printing import formula, shortened
 
 TAIL_LETTERS, LONG_LETTERS = 6, 24
 
@@ -157,8 +158,12 @@ def long_name(name: str) -> Tree:
     return el("span.parts", el("span", name[:cut]), name[cut:] and el("span.tail", name[cut:]))
 
 
+def short_formula(terms: Sequence[str], most: int) -> str:
+    return formula([shortened(term, LONG_LETTERS) for term in terms], most)
+
+
 def name_cell(name: str, *more: Tree) -> Tree:
-    return el("td.name", *more, long_name(name) if len(name) > LONG_LETTERS and not more else name, title=name)
+    return el("td.name", *more, long_name(name) if len(name) > LONG_LETTERS and not any(more) else name, title=name)
 
 
 def number_cell(value: float, spell: Callable[[float], str]) -> Tree:

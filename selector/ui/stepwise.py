@@ -32,6 +32,7 @@ from selector.ui.components import (
     plot_views,
     row,
     select,
+    short_formula,
     table,
 )
 from selector.ui.headings import briefly, defined, test_heading
@@ -163,7 +164,7 @@ def _step_head(analysis: Analysis) -> Tree:
     if walk_job(analysis).result is None:
         return el("h2", "Moves")
     step, last = step_on_show(analysis), len(path_on_show(analysis).stages) - 1
-    model = formula(path_on_show(analysis).stages[step].terms, 7)
+    model = short_formula(path_on_show(analysis).stages[step].terms, 7)
     return group(
         # A button that is really disabled loses the keyboard's place.
         button("‹ Back", ["go_to_step", "back"], id="step-back", aria_disabled=step == 0),

@@ -6,7 +6,7 @@ if (root.scrollWidth > root.clientWidth + 1) faults.push(`the page is ${root.scr
 
 function boxInSight(element) {
   let { left, right, top, bottom } = element.getBoundingClientRect();
-  for (let outer = element.parentElement; outer !== document.body; outer = outer.parentElement) {
+  for (let outer = element.parentElement; outer !== document.body && scope.contains(outer); outer = outer.parentElement) {
     const [style, box] = [getComputedStyle(outer), outer.getBoundingClientRect()];
     if (style.overflowX === "visible") {
       const spills = right > box.right + 2 || bottom > box.bottom + 2;

@@ -32,6 +32,20 @@ def test_no_screen_is_broken_at_any_size_with_long_names(page, tmp_path):
             assert page.click(f"#tab-{screen}").driver.execute_script(FAULTS) == [], (size, screen)
 
 
+def test_the_demonstrations_fit_a_phone(page):
+    page.click("#tab-learn").click("#demo-sequence").resize(390, 800)
+    for title in ("Cp and the F test", "From AIC to BIC", "Terms added in turn"):
+        assert page.choose("#demo-choice select", title).driver.execute_script(FAULTS) == [], title
+
+
+def test_long_numbers_on_axes_leave_the_titles_clear(page, tmp_path):
+    table = selector.example("fitness")
+    table.assign(oxy=table["oxy"] / 5000 - 0.01, age=1e6 + table["age"] / 4).to_csv(tmp_path / "a.csv", index=False)
+    page.upload(tmp_path / "a.csv").choose("#response", "oxy").click("#tab-diagnose")
+    assert "0.002" in page.text("#residuals-plot .xtick")
+    assert page.driver.execute_script(FAULTS) == []
+
+
 @pytest.mark.parametrize(("scheme", "screens"), [("light", SCREENS[::2]), ("dark", SCREENS[1::2])])
 def test_axe_finds_nothing_serious(page, scheme, screens):
     features = [{"name": "prefers-color-scheme", "value": scheme}]

@@ -7,8 +7,19 @@ from dash.development.base_component import Component
 
 from selector.analysis.analysis import Analysis
 from selector.figures.numbers import fixed
-from selector.models.printing import formula
-from selector.ui.components import Markup, Plot, Tree, View, button, card, el, name_cell, number_cell, row
+from selector.ui.components import (
+    Markup,
+    Plot,
+    Tree,
+    View,
+    button,
+    card,
+    el,
+    name_cell,
+    number_cell,
+    row,
+    short_formula,
+)
 from selector.ui.results import heading
 
 
@@ -38,7 +49,7 @@ def changed_cell(value: float, spelled: str, change: str | bool) -> Tree:
 
 def model_row(analysis: Analysis, terms: tuple[str, ...], *cells: Tree) -> Tree:
     pick = ["select", *analysis.model_ids([terms])]
-    return row([name_cell(formula(terms, 20)), *cells], pick, aria_selected=terms == analysis.selected)
+    return row([name_cell(short_formula(terms, 20)), *cells], pick, aria_selected=terms == analysis.selected)
 
 
 def stepper(action: str, noun: str, count: int, total: int) -> list[Tree]:

@@ -7,8 +7,20 @@ from selector.figures.numbers import brief, fixed
 from selector.figures.theme import Mark
 from selector.figures.validation import fold_plot, size_plot
 from selector.models.classification import auc, brier
-from selector.models.printing import formula
-from selector.ui.components import Markup, Plot, Tree, card, el, group, name_cell, number_cell, prose, row, table
+from selector.ui.components import (
+    Markup,
+    Plot,
+    Tree,
+    card,
+    el,
+    group,
+    name_cell,
+    number_cell,
+    prose,
+    row,
+    short_formula,
+    table,
+)
 from selector.ui.headings import Defined, briefly, defined
 from selector.ui.headline import model_link
 from selector.ui.results import heading, heading_view, result_markup, result_plot
@@ -41,7 +53,7 @@ def _finding(analysis: Analysis, check: CrossValidation) -> Tree:
     return group(
         verdict,
         f", against {apparent} on the rows fitted. The smallest model within one standard error of the best is ",
-        model_link(analysis, simplest["terms"], formula(simplest["terms"], 4)),
+        model_link(analysis, simplest["terms"], short_formula(simplest["terms"], 4)),
         ".",
     )
 
@@ -100,7 +112,7 @@ def _folds(analysis: Analysis, check: CrossValidation) -> Tree:
                 f"{fold.rows:,}",
                 number_cell(getattr(fold, check.error_column), brief),
                 str(fold.size),
-                name_cell(formula(fold.terms, 20)),
+                name_cell(short_formula(fold.terms, 20)),
             ],
             ["select", model_id],
             kind="same" if fold.terms == analysis.selected else "",

@@ -28,6 +28,7 @@ from selector.ui.components import (
     number_cell,
     prose,
     row,
+    short_formula,
     table,
 )
 from selector.ui.errors_shown import errors_line
@@ -91,7 +92,7 @@ def _finding(analysis: Analysis, result: Holdout) -> Tree:
         "The selected model is "
         if analysis.spec.validation.path == "selected"
         else f"{result.chosen_by[0].upper()}{result.chosen_by[1:]} chooses ",
-        model_link(analysis, result.terms, formula(result.terms, 5)),
+        model_link(analysis, result.terms, short_formula(result.terms, 5)),
         f". {scores}",
         tested and group(" and ", el("strong", f"{fixed(result.test().r2, 2)} on the test rows")),
         ".",

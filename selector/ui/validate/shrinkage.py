@@ -7,8 +7,19 @@ from selector.analysis.validating import what_is_judged
 from selector.analysis.validation_jobs import shrinkage_job
 from selector.figures.estimates import optimism_plot
 from selector.figures.numbers import brief, fixed
-from selector.models.printing import formula
-from selector.ui.components import Markup, Plot, Tree, card, el, group, name_cell, number_cell, row, table
+from selector.ui.components import (
+    Markup,
+    Plot,
+    Tree,
+    card,
+    el,
+    group,
+    name_cell,
+    number_cell,
+    row,
+    short_formula,
+    table,
+)
 from selector.ui.headings import defined
 from selector.ui.headline import model_link
 from selector.ui.results import heading_view, result_markup, result_plot
@@ -38,7 +49,7 @@ def _finding(analysis: Analysis, result: Shrinkage) -> Tree:
         return "These rows are too few for the bootstrap to allow for the search, and the other estimates do not try."
     return group(
         f"Allowing for the search, the {wording_of(result.problem).r2} of ",
-        model_link(analysis, result.terms, formula(result.terms, 4)),
+        model_link(analysis, result.terms, short_formula(result.terms, 4)),
         f" goes from {fixed(result.table.loc['apparent', 'r2'], 2)} to ",
         el("strong", fixed(result.corrected_r2, 2)),
         ".",

@@ -7,7 +7,7 @@ import pandas as pd
 from selector.analysis.analysis import Analysis
 from selector.figures.numbers import brief
 from selector.models.printing import formula
-from selector.ui.components import Tree, el, name_cell, number_cell, row, table
+from selector.ui.components import Tree, el, name_cell, number_cell, row, short_formula, table
 from selector.ui.headings import Defined, defined
 
 MOST_MODELS = 30
@@ -28,7 +28,7 @@ def models_table(analysis: Analysis, models: pd.DataFrame, column: str, heading:
 
     def line(terms: tuple[str, ...], share: float, model_id: str) -> Tree:
         own = [term for term in terms if term not in common]
-        words = "… alone" if common and not own else formula(["…", *own] if common else own, 12)
+        words = "… alone" if common and not own else short_formula(["…", *own] if common else own, 12)
         cells = [el("td.name", words, title=formula(terms)), number_cell(share, "{:.1%}".format)]
         return row(cells, ["select", model_id], aria_selected=terms == analysis.selected)
 
