@@ -164,7 +164,11 @@ class Analysis:
         labels = self.typed[self.label]
 
         def named(some: pd.Series) -> dict[int, str]:
-            return {row: level_name(name) for row, name in some.dropna().items()}
+            """A name that several rows share, as a subject's do, is followed by the row."""
+            key, some = ("shared names", self.typed_key, self.label), some.dropna()
+            shared = self.kept(key, lambda: labels.duplicated(keep=False), len).loc[some.index]
+            pairs = zip(some.items(), shared, strict=True)
+            return {row: level_name(name) + f", row {row}" * is_shared for (row, name), is_shared in pairs}
 
         if len(labels) <= MOST_NAMES_KEPT:  # Each plot of the rows asks for all of them.
             names = self.kept(("row names", self.typed_key, self.label), lambda: named(labels))

@@ -74,3 +74,10 @@ def test_a_slow_walk_selects_its_last_model_unless_the_user_has_picked_another(m
     assert tab.searching and picked != ("x1", "x4")
     gate.set()
     assert tab.finish().spec.selected == (selected or picked) and tab.spec.view.awaited_walk is None
+
+
+def test_rows_that_share_a_name_are_told_apart():
+    data = selector.example("fitness").assign(runner=["Pair", "Pair", *(f"R{row}" for row in range(3, 32))])
+    tab = Tab(Site()).upload(data).do(["look", "screen", "diagnose"])
+    assert "Exclude Pair, row 2" in tab.do(["pick_row", 2]).text("focus")
+    assert tab.do(["pick_row", 3]).text("focus").endswith("Exclude R3")
