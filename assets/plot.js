@@ -85,6 +85,8 @@
       graph.current.on("plotly_click", click);
       for (const zoom of ["plotly_relayouting", "plotly_relayout"]) graph.current.on(zoom, () => latest.current.answers && redrawn());
       graph.current.addEventListener("pointerenter", () => latest.current.answers || handOver(graph.current.layout, true));
+      // plotly would take a swipe for a zoom. Unaware of it, it lets the page scroll, and gets a tap as a click.
+      graph.current.addEventListener("touchstart", (touch) => touch.stopPropagation(), { capture: true, passive: true });
       graph.current.addEventListener("zoom-out", drawAfresh);
       addEventListener("selector:pixels", redrawn);
       graph.current.addEventListener("mousedown", ({ detail: clicks }) => {

@@ -1,7 +1,7 @@
 // Presenter mode and the keys. The server says whether to present and which view to enlarge; only the page knows
 // which views there are, and how large the window is.
 (() => {
-  const ALL = "all", NARROWEST_WITH_SIDEBAR = 980;
+  const ALL = "all", NARROWEST_WITH_SIDEBAR = 980, NARROWEST_PRESENTED = 600;
   const ROOM = { one: [730, 548], all: [1000, 640], allInLesson: [1100, 640] }; // What must fit, before zooming.
   const ABOVE = ".part-top, #diagnosed-model, :has(> #walk-options)"; // Cards of controls, which are not views.
   let stage = {}, views = [], shown = null;
@@ -11,25 +11,26 @@
 
   function arrange() {
     const { body } = document;
+    const presenting = stage.presenting && innerWidth >= NARROWEST_PRESENTED; // A link from the room may open on a phone.
     const before = document.querySelector("[data-focus]");
     for (const marked of document.querySelectorAll("[data-focus], [data-holds-focus]")) {
       delete marked.dataset.focus;
       delete marked.dataset.holdsFocus;
     }
-    body.classList.toggle("presenting", !!stage.presenting);
+    body.classList.toggle("presenting", !!presenting);
     body.classList.toggle("teaching", !!stage.teaching);
     body.dataset.veiled = stage.veiled ?? "";
-    if (!stage.presenting && !stage.teaching) return body.classList.remove("enlarging");
+    if (!presenting && !stage.teaching) return body.classList.remove("enlarging");
 
     body.classList.add("measuring");
     views = [...document.querySelectorAll("#fold .card")].filter((card) => card.checkVisibility() && !card.matches(ABOVE));
     body.classList.remove("measuring");
     const named = views.find((card) => holds(card, stage.enlarged));
-    const usual = stage.presenting && stage.enlarged !== ALL && (views.find((card) => card.querySelector(".plot")) ?? views[0]);
+    const usual = presenting && stage.enlarged !== ALL && (views.find((card) => card.querySelector(".plot")) ?? views[0]);
     shown = named || usual || null;
     if (shown) shown.dataset.focus = "";
     for (let box = shown?.parentElement; box?.closest("#fold"); box = box.parentElement) box.dataset.holdsFocus = "";
-    body.classList.toggle("enlarging", !!(stage.presenting && shown));
+    body.classList.toggle("enlarging", !!(presenting && shown));
 
     const [width, height] = shown ? ROOM.one : stage.teaching ? ROOM.allInLesson : ROOM.all;
     body.style.setProperty("--zoom", Math.max(1, Math.min(innerWidth / width, innerHeight / height)).toFixed(2));

@@ -22,7 +22,7 @@ FORM = """<!doctype html>
 </style>
 <form method="post">
   <h1>Selector</h1>
-  <label for="password" role="status">{words}</label>
+  <label for="password">{words}</label>
   <input id="password" name="password" type="password" autocomplete="current-password" required autofocus>
   <button>Open</button>
 </form></html>"""
