@@ -157,24 +157,31 @@ class Analysis:
             return self.kept(("label", self.typed_key), lambda: guess_label(self.typed))
         return self.spec.label if self.spec.label in self.typed.columns else None
 
-    def row_names(self, rows: Iterable[int]) -> list[str]:
+    def row_labels(self, rows: Iterable[int]) -> list[str]:
+        """As the table has them."""
         numbers = rows.tolist() if isinstance(rows, pd.Index) else list(rows)
         if self.label is None:
             return [f"row {row}" for row in numbers]
         labels = self.typed[self.label]
 
         def named(some: pd.Series) -> dict[int, str]:
-            """A name that several rows share, as a subject's do, is followed by the row."""
-            key, some = ("shared names", self.typed_key, self.label), some.dropna()
-            shared = self.kept(key, lambda: labels.duplicated(keep=False), len).loc[some.index]
-            pairs = zip(some.items(), shared, strict=True)
-            return {row: level_name(name) + f", row {row}" * is_shared for (row, name), is_shared in pairs}
+            return {row: level_name(name) for row, name in some.dropna().items()}
 
         if len(labels) <= MOST_NAMES_KEPT:  # Each plot of the rows asks for all of them.
             names = self.kept(("row names", self.typed_key, self.label), lambda: named(labels))
         else:
             names = named(labels.reindex(numbers))
         return [names.get(row, f"row {row}") for row in numbers]
+
+    def row_names(self, rows: Iterable[int]) -> list[str]:
+        """A label that several rows share, as a subject's do, is followed by the row."""
+        rows = rows if isinstance(rows, pd.Index) else list(rows)
+        if self.label is None:
+            return self.row_labels(rows)
+        labels, key = self.typed[self.label], ("shared labels", self.typed_key, self.label)
+        shared = self.kept(key, lambda: labels.duplicated(keep=False) & labels.notna(), len)
+        named = zip(rows, self.row_labels(rows), shared.reindex(rows, fill_value=False), strict=True)
+        return [f"{label}, row {row}" if is_shared else label for row, label, is_shared in named]
 
     @cached_property
     def criterion(self) -> Criterion:

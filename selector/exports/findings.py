@@ -74,6 +74,7 @@ class Findings:
     left_out: Mapping[str, str] = field(default_factory=dict)  # Why each of these columns is no candidate.
     row_names: Callable[[Iterable], list[str]] = lambda rows: list(map(str, rows))
     label: str | None = None  # The column that names the rows.
+    row_labels: Callable[[Iterable], list[str]] = list  # Its values in these rows.
     searched: Searched | None = None
     manual: Callable[[], list[str]] = list
     pinned: Sequence[tuple[str, ...]] = ()
@@ -146,6 +147,7 @@ def findings_of(analysis: Analysis, content: Callable[[], bytes]) -> Findings:
         {name: reason for name, reason in analysis.defaults[1].items() if name not in used},
         analysis.row_names,
         analysis.label,
+        analysis.row_labels,
         Searched(analysis.search.result, analysis.ranking, barred, analysis.haystack, analysis.n_best is None),
         lambda: manual_choices(analysis, findings.method or "best_subsets"),
         [terms for terms in spec.pinned if set(terms) <= set(problem.terms)],

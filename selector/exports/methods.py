@@ -32,7 +32,7 @@ def loss_in_words(findings: Findings, kind: str, column: str) -> str:
         return f"outside the filter on `{column}` ({_kept(findings, column, findings.choices.filters[column])})"
     if kind == "excluded":
         rows = filtered(findings.data, findings.choices.filters).index.intersection(findings.choices.excluded_rows)
-        names = "" if findings.label is None else f": {quoted(findings.row_names(rows), 8)}"
+        names = "" if findings.label is None else f": {quoted(findings.row_labels(rows), 8)}"
         return f"excluded by hand (row{'s' * (len(rows) > 1)} {listing(rows, 8)}{names})"
     is_weight = column == (findings.problem.weights_column or "weights") and findings.problem.weights is not None
     if is_weight or column == findings.problem.exposure:

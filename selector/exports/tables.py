@@ -60,7 +60,7 @@ def row_table(findings: Findings, positions: np.ndarray | None = None) -> pd.Dat
     rows = findings.model.observations if positions is None else findings.model.observations.iloc[positions]
     table = flat(rows, "row")
     if findings.label is not None:
-        table.insert(1, "name", findings.row_names(rows.index))
+        table.insert(1, "name", findings.row_labels(rows.index))
     return table
 
 
