@@ -78,7 +78,7 @@ def scatter_matrix(problem: Problem) -> Figure:
             x, y = columns[names[column]].to_numpy(), columns[names[row + 1]].to_numpy()
             shown = thinned(x, y, np.zeros(0, int), MATRIX_SAMPLE)
             most = max(most, len(shown))
-            marker = {"color": STRONG, "size": 4 if len(shown) < 100 else 3, "opacity": 0.55}
+            marker = {"color": STRONG, "size": 5 if len(shown) < 100 else 3, "opacity": 0.7}
             traces.append(
                 points(x[shown], y[shown], marker=marker, xaxis=f"x{number}", yaxis=f"y{number}", hoverinfo="x+y")
             )
