@@ -40,6 +40,17 @@ def test_a_hover_and_a_touch_reach_the_latest_figure(page):
         page.until(lambda place=place: page.settle().marks("diagnostic-plot") == [place], 5)
 
 
+def test_a_swipe_over_a_plot_scrolls_the_page_and_changes_nothing(page):
+    page.resize(390, 800)
+    page.until(lambda: page.find("#cp-plot").location["y"] > 300)
+    before, (x, y) = (page.settle().x_range("cp-plot"), page.selected_terms()), page.place_of("cp-plot", 2, 10)
+    for step, kind in enumerate(["touchStart", *["touchMove"] * 6, "touchEnd"]):
+        points = [{"x": x + 8 * step, "y": y - 15 * step}] * (kind != "touchEnd")
+        page.driver.execute_cdp_cmd("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+    page.until(lambda: page.driver.execute_script("return scrollY") > 40, 5)
+    assert (page.settle().x_range("cp-plot"), page.selected_terms()) == before
+
+
 def test_names_in_labels_stay_text(page, tmp_path):
     name = "<b>a</b> &lt; <br> 5%"
     selector.example("fitness").rename(columns={"runtime": name}).to_csv(tmp_path / "marked.csv", index=False)
