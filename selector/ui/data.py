@@ -45,6 +45,7 @@ LAYOUT = [
             card("The response and the terms closest to it", Plot(id="scatter-matrix")),
         ],
         className="part on-correlations",
+        tabIndex=0,  # It scrolls in a narrow window.
     ),
 ]
 

@@ -47,7 +47,7 @@ THROUGH_THE_LINK = {
 CARDS = [
     card(
         heading(defined(IMPORTANCE), "ringed: in the selected model"),
-        html.Div(Plot(id="importance"), className="scroll shares"),
+        html.Div(Plot(id="importance"), className="scroll shares", tabIndex=0),
     ),
     card(
         heading("Averaged coefficients", "an absent term counts as 0"),

@@ -19,7 +19,7 @@ from selector.validation.stability import ABOUT_STAND_INS, CHOSEN_IN, NOISE_SHAR
 CARDS = [
     card(
         heading("Terms", "ringed: in the selected model"),
-        html.Div(Plot(id="stability-terms"), className="scroll shares"),
+        html.Div(Plot(id="stability-terms"), className="scroll shares", tabIndex=0),
         kind="tall",
     ),
     card(heading("Commonest models", "click to select"), Markup(id="stability-models", className="scroll")),
