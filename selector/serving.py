@@ -31,8 +31,10 @@ def serve(file: Path | None, host: str, ports: Sequence[int], open_browser: bool
     site = Site(_settings(host))
     if file:
         site.open_on(file)
+    app = create_app(site)
+    if file:
         loader.kernel()  # Its first screen is likely to need this, unlike the example's.
-    _run(create_app(site), site, _listen(host, *ports), host, open_browser)
+    _run(app, site, _listen(host, *ports), host, open_browser)
 
 
 def _run(app: Dash, site: Site, listener: socket.socket, host: str, open_browser: bool) -> None:
