@@ -1,12 +1,17 @@
 import os
 import shutil
 import threading
+import time
 
 import pytest
 
 from selector.search.subsets import warm_up
 from selector.ui.app import create_app
 from tests.browser.page import BROWSERS, Page
+
+
+def is_at_work(thread):
+    return thread.name.startswith("selector-run") or isinstance(thread, threading.Timer)
 
 
 @pytest.fixture(scope="session")
@@ -25,9 +30,9 @@ def closed_page(request, compiled_kernel):
     yield Page(dash_duo.driver, dash_duo.server.url)
     # Leaving the page ends its jobs. Dash would otherwise kill their threads in mid-step.
     dash_duo.driver.get("about:blank")
-    for thread in threading.enumerate():
-        if thread.name.startswith("selector-run") or isinstance(thread, threading.Timer):
-            thread.join(2)
+    deadline = time.monotonic() + 5
+    while any(map(is_at_work, threading.enumerate())) and time.monotonic() < deadline:
+        time.sleep(0.02)
 
 
 @pytest.fixture
