@@ -9,7 +9,7 @@ import time
 from selector import importing
 from selector.search.subsets import warm_up
 
-PATIENCE_SECONDS, DRAWING_SECONDS = 3, 0.7
+SCRIPTS_SECONDS, PATIENCE_SECONDS, DRAWING_SECONDS = 0.3, 3, 0.7
 LOADERS = ("selector-imports", "selector-kernel")  # Threads, by name.
 
 answered = threading.Event()  # Set by the first reply to a page.
@@ -24,6 +24,7 @@ def begin() -> None:
 
 def _load() -> None:
     """What every first screen needs, and the kernels once the browser has drawn that."""
+    time.sleep(SCRIPTS_SECONDS)  # The browser has nothing to do until its scripts are sent.
     with importing.for_good():
         importlib.import_module("statsmodels.regression.linear_model")
         importlib.import_module("statsmodels.nonparametric.smoothers_lowess")
