@@ -18,8 +18,9 @@ def test_the_server_answers_on_this_machines_names_only():
         try:
             address = re.search(r"http://127\.0\.0\.1:\d+/", server.stdout.readline())[0]
             assert b"<title>Selector</title>" in urlopen(address).read()
-            with pytest.raises(HTTPError, match="400"):
+            with pytest.raises(HTTPError, match="400") as refusal:
                 urlopen(Request(address, headers={"Host": "elsewhere.example"}))
+            refusal.value.close()
         finally:
             server.terminate()
 

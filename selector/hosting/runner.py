@@ -131,10 +131,13 @@ class Runner:
             while True:
                 ended = run.ended.wait(REPORT_SECONDS)
                 run.check_time()
-                if (outcome := run.outcome()).state == "whole":
-                    self._settle(task.goal, outcome, task.problem)
+                outcome = run.outcome()
                 fields = self._fields(run_id, task, outcome, outcome.value is not reported)
-                if (stopping := self._report(run_id, runner, task, fields)) is None or ended:
+                stopping = self._report(run_id, runner, task, fields)
+                # Cached any sooner, its tab would leave the run before the result was stored.
+                if outcome.state == "whole":
+                    self._settle(task.goal, outcome, task.problem)
+                if stopping is None or ended:
                     return
                 reported = outcome.value
                 if stopping:

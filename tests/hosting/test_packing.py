@@ -1,5 +1,6 @@
 import json
 import threading
+import time
 import zlib
 
 import numpy as np
@@ -8,7 +9,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import selector
-from selector.hosting import schema
+from selector.hosting import runner, schema
 from selector.hosting.packing import Unpackable, pack, unpack
 from selector.hosting.site import Site
 from selector.ui.validate import PARTS
@@ -73,6 +74,18 @@ def test_another_worker_draws_every_part_of_validate_from_the_store(family, capl
         assert elsewhere.do(["open_link", tab.state["link"]]).views == fresh.views, part
     assert not caplog.records
     assert count(site, schema.runs, state="whole") > len(PARTS)
+
+
+def test_a_result_is_stored_even_if_its_tab_asks_while_it_is_packed(monkeypatch):
+    monkeypatch.setattr(runner, "pack", lambda *parts: time.sleep(0.15) or pack(*parts))
+    site = Site()
+    tab = Tab(site).do(["open_example", "tips"], ["look", "screen", "validate"]).finish()
+    wait_until(_all_is_stored)
+    stored = count(site, schema.runs, state="whole")
+    monkeypatch.setattr(runner, "FIRST_WAIT", 0)
+    tab.do(["look", "validate_view", "shrinkage"]).finish()
+    wait_until(_all_is_stored)
+    assert count(site, schema.runs, state="whole") > stored
 
 
 def _all_is_stored():
