@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Protocol, TypeVar
+from functools import cached_property
+from typing import Protocol
 
 import numpy as np
 import pandas as pd
 
 from selector.analysis import preparation
-from selector.analysis.cache import Cache, cached_property, digest
+from selector.analysis.cache import Cache, digest
 from selector.analysis.job import Job, Work
 from selector.analysis.spec import Source, Spec
 from selector.errors import InputError
@@ -33,7 +34,6 @@ from selector.validation.arrangement import Settled
 from selector.validation.inference import dependence_of
 from selector.validation.serial import serial_order
 
-T = TypeVar("T")
 AnySearch = Search | TieredSearch
 
 BEST_OF_EACH_SIZE = 5
@@ -66,11 +66,11 @@ class Host(Protocol):
     def table(self, source: Source) -> pd.DataFrame:
         """Raises InputError unless this visitor may read the table."""
 
-    def search(self, analysis: "Analysis") -> Snapshot: ...
+    def search(self, analysis: Analysis) -> Snapshot: ...
 
-    def job(self, analysis: "Analysis", name: str, key: str, work: Work[T], eager: bool) -> Job[T]: ...
+    def job[T](self, analysis: Analysis, name: str, key: str, work: Work[T], eager: bool) -> Job[T]: ...
 
-    def finished_job(self, analysis: "Analysis", name: str, key: str) -> Job | None: ...
+    def finished_job(self, analysis: Analysis, name: str, key: str) -> Job | None: ...
 
 
 class Analysis:
@@ -84,13 +84,13 @@ class Analysis:
         self.noise_columns: list[str] = self.table.columns[len(read.columns) :].tolist()
         self.jobs: dict[str, Job] = {}  # Those asked for so far. Every view of one reply sees a job in one state.
 
-    def of(self, spec: Spec) -> "Analysis":
+    def of(self, spec: Spec) -> Analysis:
         return Analysis(spec, self.host)
 
-    def kept(self, key: tuple, compute: Callable[[], T], size: Callable[[T], int] = lambda _: 0) -> T:
+    def kept[T](self, key: tuple, compute: Callable[[], T], size: Callable[[T], int] = lambda _: 0) -> T:
         return self.host.cache.get(digest(self.spec.source, key), compute, size)
 
-    def job(self, name: str, key: tuple, work: Work[T], eager: bool = True, of_problem: bool = True) -> Job[T]:
+    def job[T](self, name: str, key: tuple, work: Work[T], eager: bool = True, of_problem: bool = True) -> Job[T]:
         """`work` on this problem, in the background. `key` holds its other inputs; an eager job is briefly awaited."""
         if name not in self.jobs:
             inputs = digest(name, of_problem and self.problem_key, key)

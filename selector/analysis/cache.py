@@ -1,16 +1,13 @@
 """Results kept by what they were computed from, within a budget of memory."""
 
-import functools
 import hashlib
 import threading
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
-from typing import Any, TypeVar
+from contextlib import AbstractContextManager
+from typing import Any
 from weakref import WeakValueDictionary
 
 from cachetools import LRUCache
-
-T = TypeVar("T")
 
 SMALLEST_ENTRY = 1_000_000  # Counting each entry as at least this many bytes also bounds their number.
 
@@ -18,12 +15,6 @@ SMALLEST_ENTRY = 1_000_000  # Counting each entry as at least this many bytes al
 def digest(*parts: object) -> str:
     """A short key for values whose `repr` shows all of them."""
     return hashlib.blake2b(repr(parts).encode(), digest_size=12).hexdigest()
-
-
-class cached_property(functools.cached_property[T]):
-    """Python 3.11 holds one lock for all instances, so one visitor's slow request would stall the others."""
-
-    lock = property(lambda _: nullcontext(), lambda *_: None)
 
 
 class Turns:
@@ -43,7 +34,7 @@ class Cache:
         self._entries: LRUCache[str, tuple[Any, int]] = LRUCache(budget, getsizeof=lambda entry: entry[1])
         self._lock, self._turns = threading.Lock(), Turns()
 
-    def get(self, key: str, compute: Callable[[], T], size: Callable[[T], int] = lambda _: 0) -> T:
+    def get[T](self, key: str, compute: Callable[[], T], size: Callable[[T], int] = lambda _: 0) -> T:
         """Of several who ask at once, one computes and the others wait for it."""
         if entry := self._entry(key):
             return entry[0]

@@ -3,11 +3,9 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from selector.validation.progress import Progress
-
-T = TypeVar("T")
 
 PUBLISH_SECONDS = 0.3
 
@@ -25,11 +23,11 @@ class JobProgress(Progress):
             self._next_publication = time.monotonic() + PUBLISH_SECONDS
 
 
-Work = Callable[[JobProgress], T]
+type Work[T] = Callable[[JobProgress], T]
 
 
 @dataclass(frozen=True)
-class Job(Generic[T]):
+class Job[T]:
     name: str
     key: str  # Of its inputs.
     result: T | None = None

@@ -1,13 +1,11 @@
 """The lab's simulations, as the spec asks for them."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 from selector.analysis.analysis import Analysis
 from selector.analysis.job import Job
 from selector.analysis.spec_lab import LabOptions
-
-T = TypeVar("T")
 
 
 def method_options(lab: LabOptions) -> dict[str, Any]:
@@ -17,7 +15,7 @@ def method_options(lab: LabOptions) -> dict[str, Any]:
     return {"method": lab.method, "criterion": lab.criterion if lab.method == "best_subsets" else None}
 
 
-def lab_job(analysis: Analysis, simulate: Callable[..., T]) -> Job[T]:
+def lab_job[T](analysis: Analysis, simulate: Callable[..., T]) -> Job[T]:
     lab = analysis.spec.lab
     scenario, options = lab.world.scenario, method_options(lab) | {"studies": lab.studies}
     return analysis.job(

@@ -30,7 +30,7 @@ class Place:
     def is_own(self) -> bool:
         return self.lesson.name == OWN
 
-    def turned(self, by: int) -> "Place | None":
+    def turned(self, by: int) -> Place | None:
         """The page after or before this one. A step is two pages, unless it lacks a question or an answer."""
         pages = [
             (number, answered)

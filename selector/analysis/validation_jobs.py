@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TypeVar
 
 from selector.analysis.analysis import Analysis
 from selector.analysis.job import Job
@@ -27,8 +26,6 @@ CHEAP_COLUMNS, CHEAP_WIDE_COLUMNS, CHEAP_CELLS, CHEAP_FOLDS = 45, 22, 1_000_000,
 # A likelihood reads every row for every model, and near separation its bounds are weak.
 LIKELY_COLUMNS, LIKELY_WIDE_COLUMNS, LIKELY_CELLS = 30, 20, 200_000
 PLAIN = {quasi: plain for plain, quasi in reversed(QUASI.items())}
-
-T = TypeVar("T")
 
 
 def cross_job(analysis: Analysis, method: str | None = None, eager: bool = True) -> Job[CrossValidation]:
@@ -131,7 +128,7 @@ def averaging_job(analysis: Analysis) -> Job[AveragedModel]:
     )
 
 
-def _repeating_job(analysis: Analysis, name: str, function: Callable[..., T], **own: object) -> Job[T]:
+def _repeating_job[T](analysis: Analysis, name: str, function: Callable[..., T], **own: object) -> Job[T]:
     """Runs a function that repeats the spec's procedure."""
     problem, procedure = analysis.problem, procedure_of(analysis)
     options = own | {"groups": analysis.groups, "order": analysis.order, "seed": analysis.spec.validation.seed}
@@ -140,7 +137,7 @@ def _repeating_job(analysis: Analysis, name: str, function: Callable[..., T], **
     )
 
 
-def _subsampling_job(analysis: Analysis, name: str, function: Callable[..., T]) -> Job[T]:
+def _subsampling_job[T](analysis: Analysis, name: str, function: Callable[..., T]) -> Job[T]:
     options = analysis.spec.beyond
     return _repeating_job(analysis, name, function, samples=options.subsamples, fraction=options.percent / 100)
 

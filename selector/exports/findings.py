@@ -3,14 +3,13 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from typing import NoReturn
 
 import pandas as pd
 
 from selector.analysis.analysis import Analysis
 from selector.analysis.audit import rows_lost
-from selector.analysis.cache import cached_property
 from selector.analysis.predictions import prediction_table
 from selector.analysis.spec import DataChoices
 from selector.analysis.validating import manual_choices

@@ -77,7 +77,7 @@ def date_ticks(days: ArrayLike, count: int = 3) -> dict[str, Any]:
 
 
 def count_axis(title: str, counts: ArrayLike, **more: Any) -> dict[str, Any]:
-    low, high = int(np.min(counts)), int(np.max(counts))
+    low, high = int(np.asarray(counts).min()), int(np.asarray(counts).max())
     margin = max(0.5, (high - low) / 25)
     return axis(title, [low - margin, high + margin], **({"dtick": 1} if high - low < 9 else {}), **more)
 

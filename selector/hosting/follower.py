@@ -2,11 +2,11 @@
 
 from collections.abc import Collection
 from contextlib import suppress
+from functools import cached_property
 from typing import Any
 
 from sqlalchemy import Row
 
-from selector.analysis.cache import cached_property
 from selector.hosting.jobs import Outcome, Task
 from selector.hosting.ledger import EVERY_TAB, Seat, is_lost
 from selector.hosting.runner import Runner

@@ -156,7 +156,7 @@ def _sqlite(folder: Path) -> Engine:
 def _postgresql(address: str) -> Engine:
     try:
         url = make_url(address)
-    except (ArgumentError, ValueError):
+    except ArgumentError, ValueError:
         url = None
     if url is None or url.get_backend_name() not in ("postgresql", "postgres"):
         raise InputError("`SELECTOR_STORE` must be a folder, or an address such as postgresql://user@host/database.")

@@ -3,10 +3,6 @@
 import functools
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Generic, ParamSpec, TypeVar
-
-P = ParamSpec("P")
-R = TypeVar("R")
 
 
 @dataclass(frozen=True)
@@ -15,12 +11,12 @@ class Definition:
     meaning: str  # One line.
     written: str  # The formula as a reader would want it.
 
-    def __call__(self, compute: Callable[P, R]) -> "Statistic[P, R]":
+    def __call__[**P, R](self, compute: Callable[P, R]) -> Statistic[P, R]:
         """Decorates the function that computes it."""
         return Statistic(self, compute)
 
 
-class Statistic(Generic[P, R]):
+class Statistic[**P, R]:
     def __init__(self, definition: Definition, compute: Callable[P, R]) -> None:
         self.label, self.meaning, self.written = definition.label, definition.meaning, definition.written
         self._compute = compute

@@ -56,7 +56,7 @@ class Dependence:
             return f"Newey-West, along {along}"
         return f"clustered by {f'`{self.column}`' if self.column else 'the given groups'}"
 
-    def on_rows(self, positions: np.ndarray) -> "Dependence":
+    def on_rows(self, positions: np.ndarray) -> Dependence:
         return replace(self, numbers=np.unique(self.numbers[positions], return_inverse=True)[1])
 
 
@@ -76,7 +76,7 @@ class Runs:
         self.rows, self.sizes, self._bounds = rows, sizes, np.r_[0, np.cumsum(sizes)]
 
     @classmethod
-    def of(cls, blocks: list[np.ndarray]) -> "Runs":
+    def of(cls, blocks: list[np.ndarray]) -> Runs:
         return cls(np.vstack(blocks), np.array([len(block) for block in blocks]))
 
     def __getitem__(self, run: int) -> np.ndarray:

@@ -29,8 +29,7 @@ NO_TASKS = arrays.Tasks(np.zeros((0, 0), np.int8), np.zeros((0, 2), np.int64), n
 
 
 def available_threads() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, MOST_THREADS)
+    return min(os.process_cpu_count() or 1, MOST_THREADS)
 
 
 def give_way() -> None:
@@ -63,7 +62,7 @@ class Hunt:
         self._began = self._deadline = 0.0
         self._errors: list[BaseException] = []
 
-    def run(self, time_limit: float = np.inf, threads: int | None = None) -> "Hunt":
+    def run(self, time_limit: float = np.inf, threads: int | None = None) -> Hunt:
         """Search until all is proven, the time is up or `stop` is called. Waiting for the kernel is not timed."""
         self._kernel = self._loaded_kernel()
         self._began = time.perf_counter()

@@ -58,7 +58,7 @@ class Proof:
     def take_back(self, worker: int, tasks: Tasks) -> None:
         left = slice(tasks.height[0])
         states = map(np.copy, tasks.states[left])  # A view would keep the whole stack alive.
-        self.waiting += map(Node, states, tasks.sizes[left].tolist(), tasks.shares[left].tolist())
+        self.waiting += map(Node, states, tasks.sizes[left].tolist(), tasks.shares[left].tolist(), strict=True)
         self.waiting.sort(key=lambda node: -node.share)  # The smallest on top, which keeps the stack short.
         del self.lent[worker]
 

@@ -32,7 +32,7 @@ class SearchResult:
         proven = int(self.table["proven"].sum())
         return f"{self.title}: the search did not finish, and {proven:,} of {len(self.table):,} models are proven."
 
-    def with_earlier(self, earlier: "SearchResult") -> "SearchResult":
+    def with_earlier(self, earlier: SearchResult) -> SearchResult:
         """Keeps what an unfinished search for the same sizes had found and proven. Tiered searches may differ."""
         if self.complete or "tier" in self.table:
             return self

@@ -26,10 +26,10 @@ class Found(NamedTuple):
     sizes: np.ndarray
     rss: np.ndarray
 
-    def take(self, which: np.ndarray) -> "Found":
+    def take(self, which: np.ndarray) -> Found:
         return Found(self.members[which], self.sizes[which], self.rss[which])
 
-    def ranked(self, n_best: int | None = None) -> "Found":
+    def ranked(self, n_best: int | None = None) -> Found:
         """The best of each size, by size and then fit. Models that tie get the same RSS, and go by name."""
         if len(self.rss) < 2:
             return self
@@ -43,7 +43,7 @@ class Found(NamedTuple):
             models = Found(models.members[by_name], sizes, rss[apart][ties])
         return models if n_best is None else models.take(np.arange(len(sizes)) - sizes.searchsorted(sizes) < n_best)
 
-    def leading(self, prices: Prices, count: int) -> "Found":
+    def leading(self, prices: Prices, count: int) -> Found:
         """The best of these ranked models by a criterion; of two that tie, the smaller comes first."""
         slopes = prices.slopes[self.sizes]
         scores = slopes * self.rss + prices.offsets[self.sizes]

@@ -105,7 +105,7 @@ class Search:
         self._error: Exception | None = None
         self._latest: tuple[object, SearchResult] | None = None
 
-    def start(self) -> "Search":
+    def start(self) -> Search:
         """Begin in the background, and return at once."""
         with self._guard:
             if not self._started:

@@ -73,7 +73,7 @@ class TieredSearch:
         self._ended, self._stopping = threading.Event(), False
         self._error: Exception | None = None
 
-    def start(self) -> "TieredSearch":
+    def start(self) -> TieredSearch:
         threading.Thread(target=self._run, name="selector-tiers", daemon=True).start()
         return self
 

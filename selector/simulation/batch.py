@@ -26,7 +26,7 @@ class Batch:
         self.products = self.centred.mT @ self.centred
         self.tss = self.products[:, -1, -1]
 
-    def fit(self, members: np.ndarray) -> "Fits":
+    def fit(self, members: np.ndarray) -> Fits:
         """One model for each study, given as booleans by study and candidate."""
         both = members[:, :, None] & members[:, None]
         inverse = np.linalg.inv(np.where(both, self.products[:, :-1, :-1], np.eye(self.candidates))) * both
@@ -34,7 +34,7 @@ class Batch:
         return Fits(self, members, inverse, slopes, self.tss - np.vecdot(slopes, self.products[:, :-1, -1]))
 
     @cached_property
-    def full(self) -> "Fits":
+    def full(self) -> Fits:
         return self.fit(np.ones((self.studies, self.candidates), bool))
 
     def losses(self, criterion: Criterion, rss: np.ndarray, sizes: np.ndarray) -> np.ndarray:

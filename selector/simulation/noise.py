@@ -30,9 +30,9 @@ def simulate_noise(
     criterion: str | None = None,
     studies: int = 1000,
     progress: Progress | None = None,
-    publish: "Publish[FalseFindings] | None" = None,
+    publish: Publish[FalseFindings] | None = None,
     **options: Any,
-) -> "FalseFindings":
+) -> FalseFindings:
     """As `simulate`, with no true effects, for up to ten counts of candidates from 1 to the scenario's."""
     chooser = method_for(scenario, method, criterion, **options)
     noise = replace(scenario, effects=())

@@ -31,9 +31,9 @@ def simulate_recovery(
     criterion: str | None = None,
     studies: int = 1000,
     progress: Progress | None = None,
-    publish: "Publish[Recovery] | None" = None,
+    publish: Publish[Recovery] | None = None,
     **options: Any,
-) -> "Recovery":
+) -> Recovery:
     """Best subsets by every criterion, on the scenario's rows and on 25 to 1,600. A stepwise method joins them."""
     chooser = method_for(scenario, method, criterion, **options)
     counts = sorted({scenario.rows, *(rows for rows in ROW_COUNTS if rows >= scenario.candidates + SPARE_ROWS)})

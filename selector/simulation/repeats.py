@@ -1,7 +1,7 @@
 """What every simulation shares: running studies a batch at a time, and stating an average with its error."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,15 +12,14 @@ from selector.simulation.scenario import MOST_STUDIES, Scenario
 from selector.terms.reduction import one_blas_thread
 from selector.validation.progress import Progress
 
-T = TypeVar("T")
-Publish = Callable[[Callable[[], T]], object]  # Is handed a way to get the result so far, after every batch.
+type Publish[T] = Callable[[Callable[[], T]], object]  # Is handed a way to get the result so far, after every batch.
 
 LARGEST_BATCH, BATCH_CELLS = 100, 500_000
 PLUS_OR_MINUS = "\N{NO-BREAK SPACE}±\N{NO-BREAK SPACE}"
 ERRORS = "± is the simulation's standard error."
 
 
-def repeat(
+def repeat[T](
     largest: Scenario,
     studies: int,
     measure: Callable[[range], Sequence[np.ndarray]],

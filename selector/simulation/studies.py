@@ -36,9 +36,9 @@ def simulate(
     criterion: str | None = None,
     studies: int = 1000,
     progress: Progress | None = None,
-    publish: "Publish[Simulation] | None" = None,
+    publish: Publish[Simulation] | None = None,
     **options: Any,
-) -> "Simulation":
+) -> Simulation:
     """Draw studies from the scenario, and let each choose a model: by "best_subsets" or "stepwise", or the "full" one.
 
     `options` are the `direction`, `enter`, `stay` and `preset` of `stepwise`.

@@ -60,7 +60,7 @@ def read_table(
         content = unpacked(content, options.limits)
         title, _, read = format_of(content)
         data = read(content, options)
-    except (InputError, KeyboardInterrupt, SystemExit):
+    except InputError, KeyboardInterrupt, SystemExit:
         raise
     except BaseException as error:  # Each library has its own errors, and a panic in Rust is not even an Exception.
         raise InputError(

@@ -33,10 +33,10 @@ class Factor:
     codes: np.ndarray  # Positions in `levels`; −1 is missing.
     levels: tuple[str, ...]
 
-    def __getitem__(self, rows: np.ndarray | slice) -> "Factor":
+    def __getitem__(self, rows: np.ndarray | slice) -> Factor:
         return Factor(self.codes[rows], self.levels)
 
-    def observed(self, reference: str | None = None) -> "Factor":
+    def observed(self, reference: str | None = None) -> Factor:
         """Only the levels that occur, with missing as a level of its own and the reference first."""
         names = [*self.levels, MISSING_LEVEL]
         codes = np.where(self.codes < 0, len(self.levels), self.codes)

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from selector.terms.problem import Problem
 
 
-def notes_on(problem: "Problem") -> list[str]:
+def notes_on(problem: Problem) -> list[str]:
     gappy = [name for name, levels in problem.coding.levels.items() if MISSING_LEVEL in levels]
     constant = [term for term in problem.terms if not problem.reduction.lengths[problem.columns_of([term])].any()]
     groups = listing((f"({quoted(group)})" for group in problem.dependent_groups), 3)
@@ -33,12 +33,12 @@ def notes_on(problem: "Problem") -> list[str]:
     return [note for note, applies in notes.items() if applies]
 
 
-def separating_columns(problem: "Problem") -> list[str]:
+def separating_columns(problem: Problem) -> list[str]:
     plain = [] if problem.law.is_least_squares else [term for term in problem.terms if term in problem.values]
     return [name for name in plain if separates_alone(problem.values[name], problem.y, problem.family == "binomial")]
 
 
-def _family_note(problem: "Problem") -> str:
+def _family_note(problem: Problem) -> str:
     if problem.event is None:
         per_unit = f" per unit of `{problem.exposure}`" if problem.exposure else ""
         return f"Poisson regression for `{problem.response}`{per_unit}."
@@ -47,7 +47,7 @@ def _family_note(problem: "Problem") -> str:
     return f"Logistic regression: the event is `{problem.response}` = `{problem.event}` ({events}){rest}."
 
 
-def _dispersion_note(problem: "Problem") -> str:
+def _dispersion_note(problem: Problem) -> str:
     scaled = "so errors and tests are scaled, and QAIC ranks by default"
     outcome = scaled if problem.scale_errors else "but errors are not scaled, so they are too small"
     return f"The counts are overdispersed (Pearson dispersion {problem.pearson_dispersion or 0:,.2f}), {outcome}."

@@ -103,7 +103,7 @@ class Problem(Question):
         self.candidate_columns = self.width
         self._reduce()
 
-    def narrowed(self, among: Iterable[str], force_in: Iterable[str]) -> "Problem":
+    def narrowed(self, among: Iterable[str], force_in: Iterable[str]) -> Problem:
         """Fewer candidates or more forced ones, with the same rows and yardsticks, so that criteria still compare."""
         narrow = copy.copy(self)
         narrow.pearson_dispersion = self.pearson_dispersion
@@ -121,7 +121,7 @@ class Problem(Question):
         narrow.largest_size = min(self.largest_size, narrow.p_full - 1)
         return narrow
 
-    def on_rows(self, positions: np.ndarray, added: Mapping[str, np.ndarray] | None = None) -> "Problem":
+    def on_rows(self, positions: np.ndarray, added: Mapping[str, np.ndarray] | None = None) -> Problem:
         """The same question, asked afresh of some of this problem's rows. `added` columns join the candidates."""
         added = added or {}
         factors = {name: values for name, values in self.values.items() if isinstance(values, Factor)}

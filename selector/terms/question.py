@@ -79,7 +79,7 @@ class Question:
         """Lower-order terms first, so that of two dependent columns a fit keeps the simpler."""
         return self.columns_of(sorted(terms, key=lambda term: (len(self.needs[term]), term)))
 
-    def _ask_as(self, other: "Question") -> None:
+    def _ask_as(self, other: Question) -> None:
         vars(self).update({name: getattr(other, name) for name in _FIELDS})
 
     def _parse(self, names: Names | None) -> list[Term]:

@@ -34,7 +34,7 @@ class Part(NamedTuple):
         inner = f"{self.function}({self.column})" if self.function else self.column
         return inner if self.power == 1 else f"{inner}^{self.power:g}"
 
-    def with_lower_powers(self) -> list["Part"]:
+    def with_lower_powers(self) -> list[Part]:
         whole = self.power > 1 and self.power == int(self.power)
         return [self._replace(power=power) for power in range(1, int(self.power) + 1)] if whole else [self]
 
@@ -48,7 +48,7 @@ class Term:
     key: frozenset[Part]
 
     @classmethod
-    def of(cls, name: str, parts: Iterable[Part]) -> "Term":
+    def of(cls, name: str, parts: Iterable[Part]) -> Term:
         parts = tuple(parts)
         return cls(name, parts, frozenset(parts))
 

@@ -106,12 +106,12 @@ def _anova(analysis: Analysis) -> Tree:
     anova, shown = analysis.model.anova, [0, 1, *([] if analysis.dependence else [2, 3]), 4, 5, 6, 7]
 
     def line(term: str, values: np.ndarray) -> Tree:
-        cells = list(map(number_cell, values, spellers))
+        cells = list(map(number_cell, values[: len(spellers)], spellers, strict=True))
         if analysis.dependence:
             cells[4] = both_df(int(values[4]), values[-1])
         return row([name_cell(term), *(cells[place] for place in shown)])
 
-    rows = map(line, anova.index, anova.to_numpy())
+    rows = map(line, anova.index, anova.to_numpy(), strict=True)
     unit, test = "SS" if analysis.problem.law.is_least_squares else "deviance", model_test_heading(analysis)
     sequential = defined(SEQUENTIAL, f"Sequential {unit}")
     partial = defined(PARTIAL, f"Partial {unit}")
@@ -210,7 +210,7 @@ def _fragile_rows(analysis: Analysis) -> Tree:
     )
     culprit = {0: "no single one", 1: "this one"}.get(len(changes), f"any one of {len(found.changes):,}")
     verdict = f"Of {checked}, removing {culprit} changes the winner."
-    rows = map(line, changes.index.tolist(), analysis.row_names(changes.index), changes)
+    rows = map(line, changes.index.tolist(), analysis.row_names(changes.index), changes, strict=True)
     return group(
         el("p", verdict), len(changes) > 0 and table(["Without", el("div.left", "The winner changes by"), ""], rows)
     )

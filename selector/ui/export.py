@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import quote
 
 import flask
@@ -32,8 +32,6 @@ from selector.exports.tables import TABLES
 from selector.hosting.site import Visit
 from selector.ui.components import Markup, Tree, el
 from selector.validation.procedure import METHODS
-
-T = TypeVar("T")
 
 JOBS: tuple[Callable[[Analysis], Job], ...] = (
     *(partial(cross_job, method=method) for method in METHODS),
@@ -88,7 +86,7 @@ class _Order(BaseModel):
 class _AsItStands(Analysis):
     """Starts no job, and sees only those that have finished."""
 
-    def job(self, name: str, key: tuple, work: Work[T], eager: bool = True, of_problem: bool = True) -> Job[T]:
+    def job[T](self, name: str, key: tuple, work: Work[T], eager: bool = True, of_problem: bool = True) -> Job[T]:
         return self.finished_job(name, key) or Job(name, "")
 
 

@@ -105,7 +105,7 @@ def _coefficient_rows(analysis: Analysis, columns: list[str], contrary: tuple[st
             yield row([el("td.name", term, against, colSpan=len(columns) + 1, title=term)])
         for _, name, values, unbounded in levels:
             shown = f"  {name[len(term) + 1 : -1]}" if grouped else "⚠ " * (term in contrary) + name
-            cells = map(number_cell, values, spellers)
+            cells = map(number_cell, values, spellers, strict=True)
             blank = el("td", "⚠ separated", title="No finite estimate", colSpan=len(columns))
             yield row([el("td.name", long_name(shown), title=name), *([blank] if unbounded else cells)])
 

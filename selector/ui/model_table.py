@@ -94,7 +94,7 @@ def _rows(analysis: Analysis) -> list[dict[str, Any]]:
         certainty = "" if complete else "proven" if proven else "best found"
         return ", ".join(filter(None, ["⚠ sign" if wrong else "", rank, certainty]))
 
-    standings = map(standing, models.index, models["near_best"], models["proven"], models["wrong_signs"])
+    standings = map(standing, models.index, models["near_best"], models["proven"], models["wrong_signs"], strict=True)
     return _records(analysis, models, id=models["id"].tolist(), rank=range(1, len(models) + 1), standing=standings)
 
 

@@ -1,7 +1,6 @@
 """Cards that show a background job: its progress with Stop, and its result once there is one."""
 
 from collections.abc import Callable
-from typing import TypeVar
 
 from dash.development.base_component import Component
 
@@ -21,22 +20,21 @@ from selector.ui.components import (
     plot_views,
 )
 
-T = TypeVar("T")
-JobOf = Callable[[Analysis], Job[T]]
+type JobOf[T] = Callable[[Analysis], Job[T]]
 
 
-def result_of(job: Job[T]) -> T:
+def result_of[T](job: Job[T]) -> T:
     """Until there is one, a view that calls this shows a placeholder. The finding says why."""
     if job.result is None:
         raise InputError("…" if job.running else "Nothing to show.")
     return job.result
 
 
-def result_markup(id: str, job: JobOf[T], draw: Callable[[Analysis, T], Tree]) -> View:
+def result_markup[T](id: str, job: JobOf[T], draw: Callable[[Analysis, T], Tree]) -> View:
     return markup_view(id, lambda analysis: draw(analysis, result_of(job(analysis))))
 
 
-def result_plot(
+def result_plot[T](
     id: str,
     job: JobOf[T],
     draw: Callable[[Analysis, T], Figure],

@@ -57,7 +57,7 @@ class Folds:
 
 def make_folds(
     problem: Problem,
-    folds: "int | str | ArrayLike | Folds" = 10,
+    folds: int | str | ArrayLike | Folds = 10,
     repeats: int = 1,
     groups: str | ArrayLike | None = None,
     order: str | ArrayLike | None = None,
@@ -155,8 +155,9 @@ def _in_order(problem: Problem, count: int, order: str | ArrayLike) -> Folds:
     start = before[min(int(np.searchsorted(before, problem.n / 2)), len(before) - 1)]
     blocks = np.where(before < start, -1, (before - start) * count // (problem.n - start))
     blocks = np.unique(blocks, return_inverse=True)[1]
-    words = f"{counted(int(blocks.max()), 'fold')} in {'row' if order is True else 'time'} order{_of(order, ' of ')}"
-    return Folds(blocks[times][None], ["0", *_counting(blocks.max())], words, in_time_order=True, times=times)
+    count = int(blocks.max())
+    words = f"{counted(count, 'fold')} in {'row' if order is True else 'time'} order{_of(order, ' of ')}"
+    return Folds(blocks[times][None], ["0", *_counting(count)], words, in_time_order=True, times=times)
 
 
 def _counting(count: int) -> list[str]:

@@ -57,7 +57,7 @@ def lasso(
     order: str | ArrayLike | None = None,
     seed: int = 0,
     progress: Progress | None = None,
-) -> "LassoPath":
+) -> LassoPath:
     """The path of the lasso, or with `method="lar"` of least angle regression. Folds are as in `cross_validate`.
 
     Columns are standardised, afresh in each fold, and forced terms are not penalised. Penalties are on glmnet's scale.

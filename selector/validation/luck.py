@@ -45,7 +45,7 @@ def luck_test(
     *,
     order: str | ArrayLike | None = None,
     **options: Any,
-) -> "LuckTest":
+) -> LuckTest:
     """Test whether any candidate matters, allowing for the search. `options` are those of a `Procedure`.
 
     The residuals of the model with only the forced terms are shuffled and added back to its fit (Freedman and Lane,

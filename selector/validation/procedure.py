@@ -67,7 +67,7 @@ class Procedure:
     time_limit: float | None = 2.0  # Seconds for each repeat's search.
     trusted_sizes: bool = False  # Stop at each sample's trusted size whatever the criterion, as the dashboard does.
 
-    def checked(self, problem: Problem) -> "Procedure":
+    def checked(self, problem: Problem) -> Procedure:
         """With names as the problem spells them. Raises InputError unless it can run on the problem."""
         method = one_of("method", self.method, METHODS)
         by_p = self.criterion is None or (method == "stepwise" and self.criterion == "p")
@@ -139,7 +139,7 @@ class Procedure:
             stage.terms for stage in stepwise(limited, self.direction, by, self.enter, self.stay, self.start).stages
         ]
 
-    def _search_tiers(self, sample: Sample, criterion: Criterion, every_size: bool, progress: Progress) -> "_Outcome":
+    def _search_tiers(self, sample: Sample, criterion: Criterion, every_size: bool, progress: Progress) -> _Outcome:
         promising = promising_terms(sample, self.haystack)
         seconds = checked_seconds(self.time_limit) / 2
         first = self._search(sample.narrowed(promising, sample.forced), criterion, every_size, seconds, progress)
@@ -153,7 +153,7 @@ class Procedure:
 
     def _search(
         self, problem: Problem, criterion: Criterion, every_size: bool, seconds: float, progress: Progress
-    ) -> "_Outcome":
+    ) -> _Outcome:
         space, names = space_of(problem, self._largest(problem)), sorted(problem.terms)
         prices = prices_of(problem, criterion, space.largest)
         few = is_few(problem)

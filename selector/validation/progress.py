@@ -3,9 +3,6 @@
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import contextmanager
-from typing import TypeVar
-
-T = TypeVar("T")
 
 GRACE_SECONDS = 0.2  # Most searches end within this, and so stay exact after a stop.
 
@@ -18,7 +15,7 @@ class Progress:
 
     _stop_search: Callable[[], None] | None = None
 
-    def __init__(self, on_step: Callable[["Progress"], object] | None = None) -> None:
+    def __init__(self, on_step: Callable[[Progress], object] | None = None) -> None:
         self.done = self.total = 0
         self.stopped, self._on_step = False, on_step
 
@@ -47,7 +44,7 @@ class Progress:
             alarm.daemon = True
             alarm.start()
 
-    def track(self, items: Iterable[T], total: int | None = None, at_least: int = 1) -> Iterator[T]:
+    def track[T](self, items: Iterable[T], total: int | None = None, at_least: int = 1) -> Iterator[T]:
         """The items, until stopped. `at_least` of them come regardless, so that there is always a result."""
         self.done, self.total = 0, len(items) if total is None and isinstance(items, Sized) else total or 0
         for item in items:

@@ -36,7 +36,7 @@ class Sampler:
         self.weights = problem.row_weights
         self.factors = {name: column for name, column in problem.values.items() if isinstance(column, Factor)}
 
-    def sample(self, rows: np.ndarray | None = None, y: np.ndarray | None = None) -> "Sample":
+    def sample(self, rows: np.ndarray | None = None, y: np.ndarray | None = None) -> Sample:
         """These rows, or all. `y` replaces the response, and has a value for each of the problem's rows."""
         if rows is None and y is None:
             return Sample(self, np.arange(self.problem.n), self.problem.reduction, self.y)
@@ -49,7 +49,7 @@ class Sampler:
         reduction = reduce_design(matrix, None if self.problem.weights is None else self.weights[rows])
         return Sample(self, rows, reduction, self.y if y is None else y)
 
-    def training(self, folds: Folds) -> Iterator[tuple[Fold, "Sample"]]:
+    def training(self, folds: Folds) -> Iterator[tuple[Fold, Sample]]:
         """Each fold with its training sample."""
         for fold, reduction in zip(folds, self._reductions(folds), strict=True):
             rows = fold.train
@@ -128,7 +128,7 @@ class Sample(Problem):
                 strange |= lacking[self.sampler.factors[name].codes[rows]]
         return strange
 
-    def fit(self, terms: Iterable[str]) -> "Fit":
+    def fit(self, terms: Iterable[str]) -> Fit:
         """One model, on this sample. A column that the others determine gets 0."""
         reduction, terms = self.reduction, self.ordered(terms)
         columns = self.columns_to_fit(terms)
@@ -145,7 +145,7 @@ class Sample(Problem):
             rss = float(r[size, size] ** 2) * self.tss if size < len(r) else 0.0
         return Fit(self, terms, float(reduction.means[-1]), coefficients, rss, size)
 
-    def _likeliest(self, terms: tuple[str, ...], columns: np.ndarray) -> "Fit":
+    def _likeliest(self, terms: tuple[str, ...], columns: np.ndarray) -> Fit:
         coefficients = np.zeros(self.width)
         if not self.y.any() or (self.family == "binomial" and self.y.all()):
             return Fit(self, terms, NO_EVENT if self.y[0] else -NO_EVENT, coefficients, 0.0, 0)

@@ -50,7 +50,7 @@ class Ledger:
         self.entries, self.tempered = 0, Counter[str]()
 
     @classmethod
-    def over(cls, problem: Problem, folds: Folds) -> "Ledger":
+    def over(cls, problem: Problem, folds: Folds) -> Ledger:
         groups = folds.labels[0] if folds.in_time_order and len(folds) > 1 else folds.groups
         return cls(problem, np.flatnonzero(folds.labels[0] >= folds.in_time_order), groups)
 

@@ -64,7 +64,7 @@ def stability(
     *,
     order: str | ArrayLike | None = None,
     **options: Any,
-) -> "Stability":
+) -> Stability:
     """Repeat the search on subsamples of the rows, or of whole `groups`. `options` are those of a `Procedure`.
 
     Each subsample gets one more candidate, of fresh random numbers, which shows how often a useless term is chosen.

@@ -83,7 +83,7 @@ def test_ridge_is_scikit_learns_at_its_penalty(family):
     x = (data[["a", "b"]] - data[["a", "b"]][:80].mean()) / data[["a", "b"]][:80].std(ddof=0)
     if family == "binomial":
         expected = (
-            LogisticRegression(C=1 / (80 * tuned.penalty), tol=1e-10).fit(x[:80], data.y[:80]).predict_proba(x)[:, 1]
+            LogisticRegression(alpha=80 * tuned.penalty, tol=1e-10).fit(x[:80], data.y[:80]).predict_proba(x)[:, 1]
         )
     else:
         expected = PoissonRegressor(alpha=tuned.penalty, tol=1e-10).fit(x[:80], data.y[:80]).predict(x)

@@ -3,7 +3,7 @@
 import string
 from collections.abc import Iterator
 from types import SimpleNamespace
-from typing import Any, TypeVar
+from typing import Any
 
 import pandas as pd
 
@@ -18,7 +18,6 @@ from selector.models.printing import formula
 from selector.search.fragility import fragile_rows
 from selector.ui.components import Tree, el, prose
 
-T = TypeVar("T")
 Record = SimpleNamespace  # One with `terms` is written as its model.
 
 
@@ -55,7 +54,7 @@ def _records(table: pd.DataFrame) -> dict[Any, Record]:
     return {key: Record(**fields) for key, fields in table.to_dict("index").items()}
 
 
-def _finished(job: Job[T]) -> T:
+def _finished[T](job: Job[T]) -> T:
     if job.running:
         raise Pending
     if job.result is None or job.stopping:

@@ -194,7 +194,7 @@ def _refit(analysis: Analysis, result: Holdout) -> Tree:
     caveat = f"{model.caveat} That holds unless the other screens, which use every row, guided your options."
     notes = [*model.notes[: bool(model.separated)], *model.notes_on_errors]
     about = (model.about_coefficients[column] for column in (*shown, "p_value"))
-    headings = map(defined, about, [ratio or "Estimate", "2.5%", "97.5%", "p"])
+    headings = map(defined, about, [ratio or "Estimate", "2.5%", "97.5%", "p"], strict=True)
     return group(
         table(["", *headings], rows), errors_line(analysis), *(el("p.small", prose(note)) for note in [*notes, caveat])
     )

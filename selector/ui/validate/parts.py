@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from typing import TypeVar
 
 from dash import html
 from dash.development.base_component import Component
@@ -24,10 +23,8 @@ from selector.ui.headings import Defined, defined
 from selector.ui.results import JobOf, job_status
 from selector.validation.scores import STANDARD_ERROR
 
-T = TypeVar("T")
 
-
-def part(
+def part[T](
     name: str,
     title: str,
     job: JobOf[T],

@@ -32,7 +32,7 @@ def models_table(analysis: Analysis, models: pd.DataFrame, column: str, heading:
         cells = [el("td.name", words, title=formula(terms)), number_cell(share, "{:.1%}".format)]
         return row(cells, ["select", model_id], aria_selected=terms == analysis.selected)
 
-    rows = map(line, shown["terms"], shown[column], analysis.model_ids(shown["terms"]))
+    rows = map(line, shown["terms"], shown[column], analysis.model_ids(shown["terms"]), strict=True)
     title = el("abbr", f"Model (… is the {len(common)} terms they all have)", title=formula(common))
     return table([title if common else "Model", heading], rows, "filling.wrapping")
 
