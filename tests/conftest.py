@@ -6,16 +6,16 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from tests.browser.page import browser_options
-
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """One process drives the browser while another runs the rest, so no two tests share a port or a queue."""
+    """Processes take a file at a time. The tests that share the browser, or ports and a queue, stay together."""
     for item in items:
-        item.add_marker(pytest.mark.xdist_group("browser" if item.path.parent.name == "browser" else "rest"))
+        folder = item.path.parent.name
+        group = folder if folder in ("browser", "hosting") else f"{folder}-{item.path.stem}"
+        item.add_marker(pytest.mark.xdist_group(group))
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -54,7 +54,3 @@ def shared_table(shared_data):
 def r_says():
     """R's answers, as written by reference.R."""
     return json.loads(Path(__file__).with_name("reference.json").read_text())
-
-
-def pytest_setup_options():
-    return browser_options()
