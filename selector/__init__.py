@@ -1,9 +1,9 @@
 """Choose a regression model: search the subsets of your predictors, then open and check the ones that matter."""
 
-from importlib import import_module
 from typing import Any
 
 from selector.errors import InputError
+from selector.importing import late
 from selector.models.comparison import compare, wrong_signs
 from selector.search.fragility import fragile_rows
 from selector.search.stepwise import stepwise
@@ -75,4 +75,4 @@ def __getattr__(name: str) -> Any:
     """These come on demand, because importing scikit-learn and plotly is slow."""
     if name not in _ON_DEMAND:
         raise AttributeError(f"module 'selector' has no attribute {name!r}")
-    return getattr(import_module(_ON_DEMAND[name]), name)
+    return getattr(late(_ON_DEMAND[name]), name)

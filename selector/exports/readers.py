@@ -1,7 +1,6 @@
 """The call with which pandas or R gets at the cells of a file's table, and where in them each column is."""
 
 import codecs
-import importlib
 import io
 import re
 import warnings
@@ -18,6 +17,7 @@ from python_calamine import CalamineWorkbook
 from selector.exports.findings import Original
 from selector.exports.plain import as_text
 from selector.exports.rules import NotPlain
+from selector.importing import late
 from selector.tables.formats import format_of, unpacked
 from selector.tables.frames import unique_names
 from selector.tables.grid import Grid
@@ -170,7 +170,7 @@ def _typed(original: Original, title: str, names: list[str], language: str) -> R
         return _of_frame("pd.read_parquet", {}, pd.read_parquet(io.BytesIO(original.content)), names)
     kind, encoding = _LABELLED[title], original.options.get("encoding")
     arguments = {"encoding": encoding} if encoding and kind not in ("por", "xport") else {}
-    read = getattr(importlib.import_module("pyreadstat"), f"read_{kind}")
+    read = getattr(late("pyreadstat"), f"read_{kind}")
     reader = _of_frame(f"pyreadstat.read_{kind}", arguments, read(io.BytesIO(original.content), **arguments)[0], names)
     if language == "python":
         return replace(reader, pick=0)
@@ -178,7 +178,7 @@ def _typed(original: Original, title: str, names: list[str], language: str) -> R
 
 
 def _r_file(original: Original, content: bytes, names: list[str], language: str) -> Reader:
-    rdata, frame = importlib.import_module("rdata"), original.table.attrs.get("sheet")
+    rdata, frame = late("rdata"), original.table.attrs.get("sheet")
     function = "read_rds" if frame is None else "read_rda"
     with warnings.catch_warnings(action="ignore"):  # rdata warns of every class that it has no rule for.
         found = getattr(rdata, function)(io.BytesIO(content))

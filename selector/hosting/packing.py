@@ -4,7 +4,6 @@ Unpacking runs no code that the bytes name. It only fills the fields of Selector
 """
 
 import functools
-import importlib
 import json
 import zlib
 from enum import Enum
@@ -13,6 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from selector.importing import late
 from selector.models.criteria import criteria_of
 from selector.terms.problem import Problem
 
@@ -138,7 +138,7 @@ def _fields(value: object) -> dict[str, Any]:
 
 
 def _class_named(module: str, name: str) -> Any:
-    found = getattr(importlib.import_module(module), name) if module.startswith("selector.") else None
+    found = getattr(late(module), name) if module.startswith("selector.") else None
     if not isinstance(found, type) or found.__module__ != module:
         raise Unpackable(name)
     return found

@@ -8,6 +8,7 @@ import pandas as pd
 from scipy import special
 
 from selector.errors import InputError
+from selector.importing import late
 from selector.models.classification import binned
 from selector.models.definitions import Definition
 from selector.models.model import Model
@@ -62,8 +63,7 @@ def _normal_quantiles(count: int) -> np.ndarray:
 
 def trend(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """A lowess curve through a sample of the points; empty where there are too few values to smooth."""
-    from statsmodels.nonparametric.smoothers_lowess import lowess  # Slow to import, as is all of statsmodels.
-
+    lowess = late("statsmodels.nonparametric.smoothers_lowess").lowess
     rows = np.random.default_rng(0).choice(len(x), min(len(x), TREND_ROWS), replace=False)
     x, y = x[rows], y[rows]
     if len(np.unique(x.round(9 - int(np.log10(np.ptp(x) or 1))))) < 8 or np.isnan(y).all():

@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 from scipy import linalg
 
+from selector.importing import late
 from selector.terms.problem import Problem
 from selector.terms.reduction import BLOCK_CELLS
 
@@ -45,8 +46,7 @@ class Solution:
 
 
 def least_squares(problem: Problem, terms: tuple[str, ...], names: list[str]) -> Solution:
-    from selector.models import regressions  # A mere search should not pay for importing statsmodels.
-
+    regressions = late("selector.models.regressions")  # A mere search should not pay for importing statsmodels.
     reduction, columns = problem.reduction, problem.columns_of(terms)
     basis = reduction.basis(columns)
     kept = columns[basis.kept]

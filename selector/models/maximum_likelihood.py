@@ -6,6 +6,7 @@ Its GLM starts from the optimum that the search found, on uncorrelated columns, 
 import numpy as np
 import pandas as pd
 
+from selector.importing import late
 from selector.models.least_squares import INTERCEPT, Solution
 from selector.terms.likelihood import Optimum
 from selector.terms.problem import Problem
@@ -13,8 +14,7 @@ from selector.terms.reduction import EPSILON, reduce_design
 
 
 def maximum_likelihood(problem: Problem, terms: tuple[str, ...], names: list[str], optimum: Optimum) -> Solution:
-    from selector.models import glms  # A mere search should not pay for importing statsmodels.
-
+    glms = late("selector.models.glms")  # A mere search should not pay for importing statsmodels.
     likelihood, columns = problem.likelihood, problem.columns_of(terms)
     kept = np.flatnonzero(np.isin(columns, optimum.columns))
     (basis,), (back,) = likelihood.orthonormal(optimum.columns[None])

@@ -5,6 +5,7 @@ import pandas as pd
 from scipy import special
 
 from selector.errors import InputError, quoted
+from selector.importing import late
 from selector.models.definitions import Definition
 from selector.models.least_squares import Solution
 from selector.models.sandwich import Sandwich
@@ -108,8 +109,6 @@ def _likelihood_table(
     problem: Problem, eta: np.ndarray, distance: np.ndarray, level: float, margin: np.ndarray | None
 ) -> dict[str, np.ndarray]:
     """A new count is bounded by the negative binomial whose variance is the count's own plus that of its mean."""
-    from scipy.stats import nbinom  # Slow to import, but statsmodels has done so by now.
-
     law, variance, tails = problem.law, problem.dispersion * distance, np.array([[1 - level], [1 + level]]) / 2
     normal = special.ndtri((1 + level) / 2)
     margin = normal * np.sqrt(variance) if margin is None else margin
@@ -118,7 +117,7 @@ def _likelihood_table(
     if problem.family == "poisson":
         excess = problem.dispersion - 1 + mean * variance
         usable = (mean > 1e-9) & (mean < 1e12) & (excess < 1e12)
-        bounds[:, usable] = nbinom.ppf(tails, (mean / excess)[usable], 1 / (1 + excess[usable]))
+        bounds[:, usable] = late("scipy.stats").nbinom.ppf(tails, (mean / excess)[usable], 1 / (1 + excess[usable]))
     low, high = law.mean(eta + np.array([-margin, margin]))
     high[high > 1e100] = np.inf
     return {"predicted": mean, "lower": bounds[0], "upper": bounds[1], "fit_lower": low, "fit_upper": high}

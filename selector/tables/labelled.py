@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from selector.errors import quoted
+from selector.importing import late
 from selector.tables.frames import standardized
 from selector.tables.options import Options
 
@@ -17,11 +18,9 @@ _DAY = 24 * 3600
 
 
 def read_labelled(content: bytes, options: Options, kind: str) -> pd.DataFrame:
-    import pyreadstat
-
     if kind == "xport" and len(content) % _TRANSPORT_RECORD:
         raise EOFError  # the format does not count its rows, so nothing else would miss them
-    read = getattr(pyreadstat, f"read_{kind}")
+    read = getattr(late("pyreadstat"), f"read_{kind}")
     limits = options.limits
     settings: dict[str, Any] = {"encoding": options.encoding} if options.encoding and kind != "por" else {}
     _, about = read(io.BytesIO(content), metadataonly=True, **settings)

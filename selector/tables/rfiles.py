@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from selector.errors import InputError
+from selector.importing import late
 from selector.tables.frames import standardized
 from selector.tables.labelled import with_value_labels
 from selector.tables.limits import Limits
@@ -23,8 +24,7 @@ _time_zones = cache(zoneinfo.available_timezones)
 
 def read_r(content: bytes, options: Options) -> pd.DataFrame:
     """The data frames of a workspace count as its sheets."""
-    import rdata
-
+    rdata = late("rdata")
     expansions = rdata.parser.DEFAULT_ALTREP_MAP
     sequences = {
         kind: partial(_expanded, expansions[kind], options.limits) for kind in (b"compact_intseq", b"compact_realseq")

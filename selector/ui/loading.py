@@ -1,7 +1,6 @@
 """What a new server loads in the background, while the browser reads its scripts."""
 
 import functools
-import importlib
 import os
 import threading
 import time
@@ -26,8 +25,8 @@ def _load() -> None:
     """What every first screen needs, and the kernels once the browser has drawn that."""
     time.sleep(SCRIPTS_SECONDS)  # The browser has nothing to do until its scripts are sent.
     with importing.for_good():
-        importlib.import_module("statsmodels.regression.linear_model")
-        importlib.import_module("statsmodels.nonparametric.smoothers_lowess")
+        importing.late("selector.models.regressions")
+        importing.late("statsmodels.nonparametric.smoothers_lowess")
     if answered.wait(PATIENCE_SECONDS):
         time.sleep(DRAWING_SECONDS)
     warm_up()

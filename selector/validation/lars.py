@@ -6,6 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import linalg
 
+from selector.importing import late
+
 SLACK = 1e-6  # Of the largest penalty: how far a corner may be from the lasso's optimality conditions.
 DEPENDENT = 1e-10  # A unit column with less than this of its squared length left is explained by the others.
 # The path is interpolated between these. A wide design has fewer, since each costs far more.
@@ -30,16 +32,13 @@ def lasso_corners(x: np.ndarray, y: np.ndarray, floor: float) -> Corners:
     That algorithm can go astray among exactly dependent columns, as a factor's indicators are. So each corner is
     checked, and coordinate descent takes over from the last sound one.
     """
-    # A mere search should not pay for importing scikit-learn.
-    from sklearn.exceptions import ConvergenceWarning
-    from sklearn.linear_model import lars_path_gram, lasso_path
-
+    solvers = late("sklearn.linear_model")  # A mere search should not pay for importing scikit-learn.
     gram, pull = x.T @ x, x.T @ y
     largest = np.abs(pull).max()
     lowest = floor * largest
     with warnings.catch_warnings(), np.errstate(all="ignore"):
-        warnings.simplefilter("ignore", ConvergenceWarning)
-        penalties, _, slopes = lars_path_gram(
+        warnings.simplefilter("ignore", late("sklearn.exceptions").ConvergenceWarning)
+        penalties, _, slopes = solvers.lars_path_gram(
             pull / largest, gram, n_samples=1, method="lasso", alpha_min=floor, max_iter=8 * len(gram)
         )
         penalties, slopes = penalties * largest, np.where(np.abs(slopes.T) > 1e-12, slopes.T * largest, 0)
@@ -51,7 +50,9 @@ def lasso_corners(x: np.ndarray, y: np.ndarray, floor: float) -> Corners:
             points = WIDE_DESCENT_POINTS if len(gram) > WIDE else DESCENT_POINTS
             rest = np.geomspace(penalties[-1], max(lowest, SLACK * largest), points)[1:]
             start = slopes[-1].copy()
-            found = lasso_path(x, y, alphas=rest / len(x), precompute=gram, Xy=pull, coef_init=start, tol=1e-7)[1]
+            _, found, _ = solvers.lasso_path(
+                x, y, alphas=rest / len(x), precompute=gram, Xy=pull, coef_init=start, tol=1e-7
+            )
             penalties, slopes = np.r_[penalties, rest], np.vstack([slopes, found.T])
     return Corners(penalties, slopes)
 

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from selector.importing import late
 from selector.terms.problem import Problem
 from selector.validation.lars import Corners
 from selector.validation.penalty_design import NOTHING_LEFT, PenaltyDesign
@@ -143,13 +144,11 @@ def _lasso_aim(prices: np.ndarray) -> Aim:
 
 def _coordinate_descent(hessian: np.ndarray, pull: np.ndarray, prices: np.ndarray, start: np.ndarray) -> np.ndarray:
     """scikit-learn's, on a least-squares problem with this Hessian. The unpenalised columns come first."""
-    from sklearn.exceptions import ConvergenceWarning  # A mere search should not pay for importing scikit-learn.
-    from sklearn.linear_model import lasso_path
-
+    lasso_path = late("sklearn.linear_model").lasso_path  # A mere search should not pay for importing scikit-learn.
     held, root = int(np.sum(prices == 0)), np.linalg.cholesky(hessian)
     target = np.linalg.solve(root, pull)
     x, y = root.T[held:, held:], target[held:]
     with warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)
+        warnings.simplefilter("ignore", late("sklearn.exceptions").ConvergenceWarning)
         free = lasso_path(x, y, alphas=[prices[-1] / len(y)], coef_init=start[held:].copy(), tol=1e-9)[1][:, 0]
     return np.r_[np.linalg.solve(root.T[:held, :held], target[:held] - root.T[:held, held:] @ free), free]

@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from selector.errors import counted, whole_number
+from selector.importing import late
 from selector.models.definitions import Definition
 from selector.models.printing import formula
 from selector.models.report import Printout, Report
@@ -160,8 +161,7 @@ def _likeness(problem: Problem, pair: tuple[str, str]) -> float:
 
 def _drifting_noise(problem: Problem, times: np.ndarray, random: np.random.Generator) -> Iterator[np.ndarray]:
     """Series with the median candidate's serial correlation. One that drifts is chosen by luck far more often."""
-    from scipy.signal import lfilter  # Slow to import.
-
+    lfilter = late("scipy.signal").lfilter
     rows = np.argsort(times, kind="stable")
     x = _centred_candidates(problem)[rows]
     memory = np.median(np.sum(x[1:] * x[:-1], axis=0) / np.sum(x * x, axis=0))

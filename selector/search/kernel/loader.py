@@ -1,13 +1,14 @@
 """Getting the kernel ready in the background. A compile holds the GIL, so another process does it if one can."""
 
 import contextlib
-import importlib
 import os
 import subprocess
 import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
+
+from selector.importing import late
 
 ENTRY = "selector.search.kernel.entry"
 CACHING = "selector.search.kernel.caching"
@@ -30,7 +31,7 @@ def kernel(entry: str = ENTRY) -> Future[Kernel]:
 def _load(name: str, future: Future[Kernel]) -> None:
     try:
         # Late, because importing numba takes a third of a second.
-        entry, caching = importlib.import_module(name), importlib.import_module(CACHING)
+        entry, caching = late(name), late(CACHING)
         if (loaded := caching.cached_kernel(entry)) is None:
             if caching.can_cache(entry):
                 _fill_cache(name)
