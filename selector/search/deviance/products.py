@@ -1,6 +1,8 @@
 """Sums over rows, which is where the time goes. Vectors are named by their numbers among the rows of a matrix."""
 
 import numpy as np
+from numba import config
+from numba.core.codegen import get_host_cpu_features
 
 from selector.search.deviance.arrays import STRIP
 from selector.search.kernel.arrays import LANES
@@ -8,6 +10,8 @@ from selector.search.kernel.compiling import compiled, inlined
 from selector.search.kernel.lanes import Lanes, Pointer, load, repeat, shift, start_of, store, total
 
 Four = tuple[Lanes, Lanes, Lanes, Lanes]
+# Sixteen running sums fit in the registers only with AVX-512. Elsewhere they would spill, so four are kept at a time.
+TILE = 4 if "+avx512f" in (config.CPU_FEATURES if config.CPU_FEATURES is not None else get_host_cpu_features()) else 1
 
 
 @inlined
@@ -60,19 +64,22 @@ def combine_many(
     shape: tuple[int, int],
     rows: int,
 ) -> None:
-    """The same for the first rows and columns of `amounts`, four rows at a time so that each load serves four sums."""
+    """The same for the first rows and columns of `amounts`, a TILE of rows at a time, which share each load."""
     for row in range(0, rows, STRIP):
-        for i in range(0, shape[0], 4):
+        for i in range(0, shape[0], TILE):
             one = two = three = four = zeros()
             for k in range(shape[1]):
                 strip = strip_at(shift(vectors, which[k] * pitch + row))
-                one, two = plus(one, repeat(amounts[i, k]), strip), plus(two, repeat(amounts[i + 1, k]), strip)
-                three = plus(three, repeat(amounts[i + 2, k]), strip)
-                four = plus(four, repeat(amounts[i + 3, k]), strip)
+                one = plus(one, repeat(amounts[i, k]), strip)
+                if TILE > 1:
+                    two = plus(two, repeat(amounts[i + 1, k]), strip)
+                    three = plus(three, repeat(amounts[i + 2, k]), strip)
+                    four = plus(four, repeat(amounts[i + 3, k]), strip)
             store_strip(from_row(targets, i, row), one)
-            store_strip(from_row(targets, i + 1, row), two)
-            store_strip(from_row(targets, i + 2, row), three)
-            store_strip(from_row(targets, i + 3, row), four)
+            if TILE > 1:
+                store_strip(from_row(targets, i + 1, row), two)
+                store_strip(from_row(targets, i + 2, row), three)
+                store_strip(from_row(targets, i + 3, row), four)
 
 
 @compiled
@@ -113,8 +120,8 @@ def add_products(
     rows: int,
     lower: bool,
 ) -> None:
-    """Add the weighted products of two lists of vectors, four by four; with `lower`, only up to the diagonal."""
-    for i in range(0, left[1], 4):
+    """Add the weighted products of two lists of vectors, a TILE by four; with `lower`, only up to the diagonal."""
+    for i in range(0, left[1], TILE):
         a = four_from(vectors, pitch, left[0], i, left[1])
         for j in range(0, i + 1 if lower else right[1], 4):
             b = four_from(vectors, pitch, right[0], j, right[1])
@@ -123,14 +130,17 @@ def add_products(
             while row < rows:
                 weight = load(weights, row)
                 others = load(b[0], row), load(b[1], row), load(b[2], row), load(b[3], row)
-                one, two = plus(one, weight * load(a[0], row), others), plus(two, weight * load(a[1], row), others)
-                three = plus(three, weight * load(a[2], row), others)
-                four = plus(four, weight * load(a[3], row), others)
+                one = plus(one, weight * load(a[0], row), others)
+                if TILE > 1:
+                    two = plus(two, weight * load(a[1], row), others)
+                    three = plus(three, weight * load(a[2], row), others)
+                    four = plus(four, weight * load(a[3], row), others)
                 row += LANES
             add_totals(shift(target, i * stride + j), one)
-            add_totals(shift(target, (i + 1) * stride + j), two)
-            add_totals(shift(target, (i + 2) * stride + j), three)
-            add_totals(shift(target, (i + 3) * stride + j), four)
+            if TILE > 1:
+                add_totals(shift(target, (i + 1) * stride + j), two)
+                add_totals(shift(target, (i + 2) * stride + j), three)
+                add_totals(shift(target, (i + 3) * stride + j), four)
 
 
 @compiled
